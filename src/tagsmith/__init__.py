@@ -1,0 +1,1 @@
+"""A hashtag recommender that learns from a community's own posts."""

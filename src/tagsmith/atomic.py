@@ -1,0 +1,34 @@
+"""Writing a file so that a failure or an interruption leaves the old one as it was."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file to write to, which takes the place of `path` only if the block ends well."""
+    if Path(path).exists() and not Path(path).is_file():  # a pipe or a device can't be swapped
+        with Path(path).open("wb") as stream:
+            yield stream
+        return
+    target = Path(path).resolve()  # through a link, so that the link survives
+    draft = target.with_name(f".tagsmith-{secrets.token_hex(6)}.tmp")
+    try:
+        file = draft.open("xb")
+    except OSError as error:
+        raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
+    try:
+        with file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

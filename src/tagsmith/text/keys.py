@@ -1,0 +1,48 @@
+"""When two hashtags are the same tag, and which spelling to show."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+# One stray "#cLimate" among hundreds of "#climate" is a slip, not the community's CamelCase.
+CAMEL_CASE_SHARE = 0.05
+
+
+def tag_key(tag: str) -> str:
+    """NFKC plus case folding, without the sign. Accents stay.
+
+    >>> tag_key("#Fußball"), tag_key("＃ＴＯＫＹＯ"), tag_key("Zähler")
+    ('fussball', 'tokyo', 'zähler')
+    """
+    return unicodedata.normalize("NFKC", tag).casefold().lstrip("#")
+
+
+def preferred_spelling(uses: Mapping[str, int]) -> str:
+    """The most used spelling, CamelCase first: it lets a screen reader tell the words apart.
+
+    >>> preferred_spelling({"cleanenergy": 9, "CleanEnergy": 2, "CLEANENERGY": 3})
+    'CleanEnergy'
+    """
+    enough = CAMEL_CASE_SHARE * sum(uses.values())
+    return max(uses, key=lambda s: (uses[s] >= enough and _is_camel_case(s), uses[s], s))
+
+
+def camel_case(words: Iterable[str]) -> str:
+    """Words as one tag. Capitals that the writer typed stay.
+
+    >>> camel_case(["save", "the", "NHS"]), camel_case(["new", "iPhone"])
+    ('SaveTheNHS', 'NewiPhone')
+    """
+    return "".join(map(_capitalised, words))
+
+
+def _capitalised(word: str) -> str:
+    capitalised = word[0].title() + word[1:]
+    return capitalised if word.islower() and tag_key(capitalised) == tag_key(word) else word
+
+
+def _is_camel_case(spelling: str) -> bool:
+    rest = spelling[1:]
+    return any(a.islower() and b.isupper() for a, b in pairwise(spelling)) or any(
+        a.isupper() and b.islower() for a, b in pairwise(rest)
+    )
