@@ -1,0 +1,62 @@
+"""The one Parquet type that holds all of a column's values exactly, if there is one."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+_MOST_FIELDS = 500  # an object with more is a map with open-ended keys, not a record
+
+
+class Shape:
+    """What has been seen of one column, or of one place inside its nested values."""
+
+    def __init__(self) -> None:
+        self._kinds: set[type] = set()
+        self._lowest = self._highest = 0
+        self._items: Shape | None = None
+        self.fields: dict[str, Shape] = {}
+
+    def add(self, values: list[Any]) -> None:
+        kinds = set(map(type, values))
+        self._kinds |= kinds - {type(None)}
+        if int in kinds:
+            whole = [value for value in values if type(value) is int]
+            self._lowest, self._highest = min(self._lowest, *whole), max(self._highest, *whole)
+        if list in kinds:
+            self._items = self._items or Shape()
+            self._items.add([item for value in values if type(value) is list for item in value])
+        if dict in kinds and len(self.fields) <= _MOST_FIELDS:
+            self.add_fields(value for value in values if type(value) is dict)
+
+    def add_fields(self, records: Iterable[dict[str, Any]]) -> None:
+        columns: dict[str, list[Any]] = {}
+        for name, value in chain.from_iterable(map(dict.items, records)):
+            columns.setdefault(name, []).append(value)
+        for name, values in columns.items():
+            self.fields.setdefault(name, Shape()).add(values)
+
+    def exact_type(self) -> pl.DataType | None:
+        kinds = self._kinds
+        if kinds <= {str}:
+            return pl.String()
+        if kinds == {bool}:
+            return pl.Boolean()
+        if kinds == {int}:
+            if self._within(-(2**63), 2**63):
+                return pl.Int64()
+            return pl.UInt64() if self._within(0, 2**64) else None
+        if kinds <= {int, float}:
+            return pl.Float64() if self._within(-(2**53), 2**53) else None
+        if kinds == {list} and self._items:
+            item = self._items.exact_type()
+            return None if item is None else pl.List(item)
+        if kinds == {dict} and 0 < len(self.fields) <= _MOST_FIELDS:
+            types = {name: shape.exact_type() for name, shape in self.fields.items()}
+            exact = {name: kind for name, kind in types.items() if kind is not None}
+            return pl.Struct(exact) if len(exact) == len(types) else None
+        return None
+
+    def _within(self, start: int, stop: int) -> bool:
+        return start <= self._lowest and self._highest < stop

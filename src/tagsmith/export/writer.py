@@ -1,0 +1,78 @@
+"""Choosing the output's format, and writing it whole or not at all."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import PurePath
+from typing import BinaryIO, Protocol
+
+from tagsmith.atomic import replacing
+from tagsmith.errors import InputError
+from tagsmith.export.delimited import Delimited
+from tagsmith.export.json_lines import JsonLines
+from tagsmith.export.tagged import Tagged
+from tagsmith.sources import Row
+from tagsmith.sources.compression import COMPRESSIONS, Compression
+
+FORMATS = ("jsonl", "csv", "tsv", "parquet")
+
+_OTHER_EXTENSIONS = {"ndjson": "jsonl", "pq": "parquet"}
+
+
+class _Format(Protocol):
+    def add(self, batch: Tagged) -> None: ...
+    def finish(self) -> None: ...
+
+
+class RowWriter:
+    def __init__(self, output: _Format) -> None:
+        self._output = output
+
+    def write(
+        self, rows: list[Row], tags: Iterable[Sequence[str]], scores: Iterable[Sequence[float]]
+    ) -> None:
+        """Add a batch's rows, each with its tags and their scores."""
+        plain_scores = [list(map(float, some)) for some in scores]
+        self._output.add(Tagged(rows, list(map(list, tags)), plain_scores))
+
+
+@contextmanager
+def open_writer(path: str | os.PathLike[str], format: str | None = None) -> Iterator[RowWriter]:
+    """A writer to a file, which appears only if the block ends well, or to "-": standard output."""
+    path = os.fspath(path)
+    format, compression = _choose_format(path, format)
+    with ExitStack() as closing:
+        file = sys.stdout.buffer if path == "-" else closing.enter_context(replacing(path))
+        if compression:
+            file = closing.enter_context(compression.open(file, "wb"))
+        output = _start(format, file, closing)
+        yield RowWriter(output)
+        output.finish()
+        file.flush()
+
+
+def _choose_format(path: str, format: str | None) -> tuple[str, Compression | None]:
+    name = PurePath(path.lower())
+    compression = next((kind for kind in COMPRESSIONS if kind.suffix == name.suffix), None)
+    extension = (PurePath(name.stem) if compression else name).suffix[1:]
+    format = (format or ("jsonl" if path == "-" else extension)).lower()
+    format = _OTHER_EXTENSIONS.get(format, format)
+    if format not in FORMATS:
+        raise InputError(
+            f"can't tell which format to write {path} in; end its name with, or give --format, "
+            f"one of: {', '.join(FORMATS)}"
+        )
+    if format == "parquet" and compression:
+        raise InputError(f"Parquet compresses itself; take {compression.suffix} off {path}")
+    return format, compression
+
+
+def _start(format: str, file: BinaryIO, closing: ExitStack) -> _Format:
+    if format == "parquet":
+        from tagsmith.export.parquet import Parquet  # loads polars
+
+        return Parquet(file, closing)
+    if format == "jsonl":
+        return JsonLines(file)
+    return Delimited(file, closing, "," if format == "csv" else "\t")

@@ -1,0 +1,86 @@
+"""What a cell's value means, however the table or the spreadsheet spelled it."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from tagsmith.sources.names import meaning
+
+# How R, pandas, SQL and spreadsheets write a missing value.
+_MISSING = frozenset(
+    {"", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "NaT", "<NA>", "\\N"}
+)
+_NO = frozenset({"", "0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non", "{}"})
+_YES = frozenset({"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "ja", "oui"})
+_PUBLIC = _YES | {"", "public", "everyone", "all", "open", "visible"}
+_ROUNDED = re.compile(r"\d([.,]\d+[eE]\+?|[eE]\+)\d+")
+_TAG_FIELDS = ("text", "tag", "name")
+_TAG_IN_OBJECT = re.compile(r"""['"](?:text|tag|name)['"]: *['"]([^'"]+)""")
+_BETWEEN_TAGS = re.compile(r"""^c\(|\)$|[,;|#＃'"\[\]{}]""")  # c("a", "b") is R's list
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def as_word(value: object) -> str:
+    """A short value as trimmed text; "" if it is missing. 7, 7.0 and "7.0" are all "7"."""
+    word = (value if isinstance(value, str) else str(value)).strip()
+    if word.endswith(".0") and word[:-2].isdecimal():
+        return word[:-2]
+    return "" if word in _MISSING else word
+
+
+def as_key(value: Any) -> str | None:
+    """An id or an author; "" if it is missing, None if it was rounded like 1.54262E+18."""
+    if type(value) is not str:
+        if isinstance(value, float) and abs(value) >= 2**53:
+            return None
+        if isinstance(value, Mapping):  # an account, as JSON nests it
+            names = sorted((name for name in value if meaning(name)[0] == "author"), key=meaning)
+            return as_key(value[names[0]] if names else value.get("id", value.get("name")))
+    word = as_word(value)
+    return None if not word.isalnum() and _ROUNDED.fullmatch(word) else well_formed(word)
+
+
+def as_text(value: str) -> str:
+    """The text that the author typed: X escapes three characters, and only those."""
+    if "&" in value:
+        value = value.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return well_formed(value)
+
+
+def well_formed(text: str) -> str:
+    """Without half an emoji, which JSON can hold where a post was cut short but UTF-8 can't."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _HALF_A_CHARACTER.sub("\ufffd", text)
+    return text
+
+
+def is_set(value: object) -> bool:
+    """Whether a flag is on, or a reference to another post is there."""
+    return as_word(value).lower() not in _NO
+
+
+def is_public(value: object) -> bool:
+    """An unknown word counts as not public: a private post must never slip through."""
+    return as_word(value).lower() in _PUBLIC
+
+
+def as_tags(value: Any) -> list[str]:
+    """The tags of a list, or of a list written out: `['a', 'b']`, `a, b`, `#a #b`."""
+    if isinstance(value, str) and value.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        tags = [_tag_in(item) if isinstance(item, Mapping) else item for item in value]
+    else:
+        written = as_word(value)
+        parts = _BETWEEN_TAGS.split(written)
+        tags = _TAG_IN_OBJECT.findall(written) or [*(parts if parts[1:] else written.split())]
+    return [well_formed(tag) for tag in tags if isinstance(tag, str) and tag.strip()]
+
+
+def _tag_in(entity: Mapping[str, object]) -> object:
+    return next((entity[field] for field in _TAG_FIELDS if field in entity), None)

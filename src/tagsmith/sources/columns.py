@@ -1,0 +1,135 @@
+"""Which column serves what: by the user's choice, else by its name and its values."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+from tagsmith.errors import InputError
+from tagsmith.sources.cells import as_word
+from tagsmith.sources.names import meaning, plain
+from tagsmith.sources.times import as_time
+
+Rows = Sequence[Mapping[str, Any]]
+Choice = tuple[str, ...]  # one column, or the several that a time is split over
+
+_SAMPLE = 50  # values that a column is judged by
+_MOST_LISTED = 30
+_NOT_PROSE = re.compile(r"(?i)[\d.,]+|true|false|https?://\S+")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about a table. The rest is found."""
+
+    text: str | None = None
+    author: str | None = None
+    time: str | None = None
+    id: str | None = None
+    day_first: bool | None = None
+
+    def columns(self) -> dict[str, str]:
+        named = {"text": self.text, "author": self.author, "time": self.time, "id": self.id}
+        return {role: name for role, name in named.items() if name is not None}
+
+    def role_of(self, name: object) -> str:
+        """The role that a column of this name could have; "" for none."""
+        for role, chosen in self.columns().items():
+            if plain(chosen) == plain(name):
+                return role
+        return meaning(name)[0]
+
+
+class Columns:
+    """The columns found so far. One that first has values late in a file is found then."""
+
+    def __init__(self, options: Options) -> None:
+        self.found: dict[str, Choice] = {}
+        self._named = options.columns()
+        self._names: list[str] = []
+
+    def study(self, rows: Rows) -> None:
+        self._names = list(dict.fromkeys(chain.from_iterable(rows)))
+        for role, wanted in self._named.items():
+            alike = [name for name in self._names if plain(name) == plain(wanted)]
+            if role not in self.found:
+                if not alike:
+                    raise _choose(f"no column is named {wanted!r}", role, self._names)
+                self.found[role] = (wanted if wanted in alike else alike[0],)
+        if "text" not in self.found:
+            self.found["text"] = (self._find_text(rows),)
+        for role, choice in self._choices():
+            if role not in self.found and _fits(role, choice, rows):
+                self.found[role] = choice
+
+    def unreadable_time(self, rows: Rows) -> Choice:
+        """A column that is named like a time, where no column holds one: it is worth a mention."""
+        names = (name for name in self._free_names() if meaning(name)[0] == "time")
+        return tuple(islice((n for n in names if any(written(row, (n,)) for row in rows)), 1))
+
+    def _free_names(self) -> list[str]:
+        """The names with a usual meaning and no role yet, best first."""
+        taken = set(chain.from_iterable(self.found.values()))
+        return sorted((n for n in self._names if meaning(n)[0] and n not in taken), key=meaning)
+
+    def _find_text(self, rows: Rows) -> str:
+        usual = [name for name in self._free_names() if meaning(name)[0] == "text"]
+        if not usual:
+            raise _choose("no column has a usual name for a post's text", "text", self._names)
+        best, *others = [name for name in usual if _fits("text", (name,), rows)] or usual[:1]
+        rivals = [
+            name
+            for name in others
+            if meaning(name)[1] == meaning(best)[1]
+            and any(row.get(name) != row.get(best) for row in rows)
+        ]
+        if rivals:
+            raise _choose("more than one column could be a post's text", "text", [best, *rivals])
+        return best
+
+    def _choices(self) -> Iterator[tuple[str, Choice]]:
+        names = self._free_names()
+        by_plain = {plain(name): name for name in names}
+        split = tuple(by_plain[part] for part in ("date", "time") if part in by_plain)
+        if len(split) == 2 and "timezone" in by_plain:
+            yield "time", (*split, by_plain["timezone"])  # beats twint's local `created_at`
+        for name in names:
+            if len(split) == 2 and name == split[0]:
+                yield "time", split
+            if meaning(name)[0] != "zone":
+                yield meaning(name)[0], (name,)
+
+
+def written(row: Mapping[str, Any], choice: Choice) -> str:
+    """A row's value in one column, or in several read as one."""
+    if len(choice) == 1:
+        return as_word(row.get(choice[0]))
+    parts = [as_word(row.get(name)) for name in choice]
+    return " ".join(parts).strip() if parts[0] else ""
+
+
+def _fits(role: str, choice: Choice, rows: Rows) -> bool:
+    """Whether a column has values, and values that its name promises."""
+    sample = list(islice(filter(None, (written(row, choice) for row in rows)), _SAMPLE))
+    if role == "repost" and meaning(choice[0])[1] == 0:  # `retweet` is sometimes a count
+        return bool(sample) and not any(re.fullmatch(r"[2-9]|\d{2,7}", word) for word in sample)
+    if role == "time" and len(choice) > 1:  # else one bad time zone would cost every time
+        return sum(map(_is_time, sample)) > len(sample) / 2
+    return any(map(_TESTS.get(role, bool), sample))
+
+
+def _is_time(word: str) -> bool:
+    return bool(as_time(word, True) or as_time(word, False))
+
+
+_TESTS: dict[str, Callable[[str], bool]] = {
+    "text": lambda word: not _NOT_PROSE.fullmatch(word),
+    "time": _is_time,
+}
+
+
+def _choose(problem: str, role: str, names: Sequence[str]) -> InputError:
+    listed = ", ".join(repr(str(name)[:40]) for name in names[:_MOST_LISTED])
+    listed += ", ..." * (len(names) > _MOST_LISTED)
+    return InputError(f"{problem}; give --{role}-column ({role}= in Python) one of: {listed}")

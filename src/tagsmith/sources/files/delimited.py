@@ -1,0 +1,115 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from tagsmith.sources.columns import Options
+from tagsmith.sources.files.header import Header, find_header
+from tagsmith.sources.files.text import Line, Record, has_bad_bytes, undecodable, unreadable
+from tagsmith.sources.report import Report
+
+NAME = "CSV"
+HEADER_WITHIN = 50  # lines
+TALLEST_ROW = 1_000  # lines
+
+# A row that ends before one of these was cut off or split; other cells may just be left out.
+_NEEDED = ("text", "author", "time", "id", "visibility")
+
+
+def recognises(head: Sequence[Line]) -> bool:
+    return True  # any text is a table of at least one column
+
+
+def records(lines: Iterator[Line], options: Options, report: Report) -> Iterator[Record]:
+    head = list(islice(lines, HEADER_WITHIN))
+    header = find_header(head, options)
+    if header is None:
+        return
+    names, width = header.names, len(header.names)
+    report.separator = header.separator if width > 1 else None
+    needed = max(
+        (n for n, name in enumerate(names, 1) if options.role_of(name) in _NEEDED), default=1
+    )
+    body = chain((line for line in head if line[0] > header.last_line), lines)
+    for number, raw, cells in _split(body, header):
+        if has_bad_bytes(raw):
+            yield undecodable(number, raw)
+        elif cells is None:
+            yield unreadable(number, raw, "a quote that is never closed, or an oversized cell")
+        elif cells == names or not (any(cells) and "".join(cells).strip()):
+            continue  # an empty row, or the header again in files that were joined
+        elif len(cells) == width:
+            yield number, dict(zip(names, cells, strict=False)), ""
+        elif len(cells) < needed:
+            yield unreadable(number, raw, "fewer cells than the header")
+        elif "".join(cells[width:]).strip():
+            yield unreadable(number, raw, "more cells than the header")
+        else:
+            yield number, dict(zip_longest(names, cells[:width], fillvalue="")), ""
+
+
+def _split(lines: Iterator[Line], header: Header) -> Iterator[tuple[int, str, list[str] | None]]:
+    """Each row's first line, its text and its cells. A stray quote spoils only its own line."""
+    # In a lone column, a comma is part of the text.
+    separator = header.separator if len(header.names) > 1 else "\x1f"
+    feed = _Feed(lines)
+    while True:
+        reader = csv.reader(feed, delimiter=separator, skipinitialspace=header.spaced, strict=True)
+        try:
+            for cells in reader:
+                number, raw = feed.take()
+                yield number, raw, cells
+            return
+        except csv.Error:
+            number, raw = feed.take_first_line()
+            yield number, raw, _split_loosely(raw, separator)
+
+
+def _split_loosely(line: str, separator: str) -> list[str] | None:
+    """The cells of a line whose writer didn't escape quotes, as in `"Yes" she said`."""
+    cells: list[str] = []
+    for cell in line.rstrip("\r\n").split(separator):
+        if cells and _is_open(cells[-1]) and separator in ",;":
+            cells[-1] += separator + cell
+            if len(cells[-1]) > csv.field_size_limit():
+                return None
+        else:
+            cells.append(cell)
+    # Tabs and bars are often written with no quoting at all, commas and semicolons never.
+    if separator in ",;" and _is_open(cells[-1]):
+        return None
+    return [re.sub(r'^"(.*)"$', r"\1", cell) for cell in cells]
+
+
+def _is_open(cell: str) -> bool:
+    return cell.startswith('"') and cell.count('"') % 2 == 1
+
+
+class _Feed:
+    """Lines for the csv module, which keeps no record of the ones that made a row."""
+
+    def __init__(self, lines: Iterator[Line]) -> None:
+        self._lines = lines
+        self._taken: list[Line] = []
+        self._again: deque[Line] = deque()
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._again.popleft() if self._again else next(self._lines, None):
+            self._taken.append(line)
+            if len(self._taken) > TALLEST_ROW:
+                raise csv.Error
+            yield line[1]
+
+    def take(self) -> Line:
+        """The row that was just read, as one text."""
+        taken, self._taken = self._taken, []
+        return taken[0] if len(taken) == 1 else (taken[0][0], "".join(text for _, text in taken))
+
+    def take_first_line(self) -> Line:
+        """The first line of a row that failed. Its other lines will be read again."""
+        self._again.extendleft(reversed(self._taken[1:]))
+        del self._taken[1:]
+        return self.take()

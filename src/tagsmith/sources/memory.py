@@ -1,0 +1,94 @@
+"""Posts from what a program already holds: lists, dicts, and pandas or polars frames."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, groupby, islice
+from typing import Any
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.sources.cells import as_word
+from tagsmith.sources.columns import Options
+from tagsmith.sources.report import Report
+from tagsmith.sources.rows import BATCH_ROWS, Chunk, Row, RowReader
+
+
+def as_posts(
+    data: Any,
+    *,
+    text: str | None = None,
+    author: str | None = None,
+    time: str | None = None,
+    id: str | None = None,
+    day_first: bool | None = None,
+) -> Iterator[Post]:
+    """Exactly one Post for each Post, string, dict or row of a frame in `data`.
+
+    Columns are found as in a file, and the keywords are those of `read_posts`. A row that has no
+    text, or isn't public, gives an empty Post.
+    """
+    if isinstance(data, Post):
+        return iter([data])
+    if isinstance(data, str | bytes | os.PathLike):
+        raise InputError(
+            "expected posts, not one string or path: put a text in a list, or read a file with "
+            "read_posts(path)"
+        )
+    options = Options(text, author, time, id, day_first)
+    if (rows := _rows_of_frame(data)) is not None:
+        return _from_rows(rows, options)
+    if isinstance(data, Mapping) or not isinstance(data, Iterable):
+        raise InputError(f"expected a list of posts or a frame, not one {type(data).__name__}")
+    return _from_items(data, options)
+
+
+def _from_items(items: Iterable[Any], options: Options) -> Iterator[Post]:
+    for kind, run in groupby(items, type):
+        if issubclass(kind, Post):
+            yield from run
+        elif issubclass(kind, str):
+            yield from map(Post, run)
+        elif issubclass(kind, Mapping):
+            yield from _from_rows(map(dict, run), options)
+        else:
+            yield from map(_from_null, run)
+
+
+def _from_null(item: object) -> Post:
+    if as_word(item):
+        raise InputError(f"a post must be a Post, a string or a dict, not {type(item).__name__}")
+    return Post("")
+
+
+def _from_rows(rows: Iterator[Row], options: Options) -> Iterator[Post]:
+    report = Report()
+    for batch in RowReader(options, report).batches(_chunks(rows)):
+        if report.broken:
+            raise InputError(f"can't make a post: {report.explain(report.broken)}")
+        yield from (post or Post("") for post in batch.posts)
+
+
+def _chunks(rows: Iterator[Row]) -> Iterator[Chunk]:
+    for first in count(1, BATCH_ROWS):
+        if not (some := list(islice(rows, BATCH_ROWS))):
+            return
+        yield Chunk(some, range(first, first + len(some)))
+
+
+def _rows_of_frame(data: Any) -> Iterator[Row] | None:
+    # Whoever holds a frame has imported its library, so there is never a need to import one.
+    polars, pandas = sys.modules.get("polars"), sys.modules.get("pandas")
+    if polars and isinstance(data, polars.DataFrame | polars.LazyFrame):
+        frame = data.collect() if isinstance(data, polars.LazyFrame) else data
+        rows: Iterator[Row] = frame.iter_rows(named=True)
+        return rows
+    if pandas and isinstance(data, pandas.DataFrame):
+        names = list(data.columns)
+        values = data.itertuples(index=False, name=None)
+        nulls = {type(pandas.NA), type(pandas.NaT)}
+        return (
+            {name: None if type(v) in nulls else v for name, v in zip(names, row, strict=True)}
+            for row in values
+        )
+    return None

@@ -1,0 +1,56 @@
+"""The usual names of the columns that make a post."""
+
+import re
+from functools import lru_cache
+
+# For each role, its names from the best to the worst. Names in one string are equally good.
+USUAL_NAMES = {
+    "text": (
+        "full_text raw_content",
+        "text content tweet toot body message tweet_text post_text status_text message_text "
+        "tweet_content post_content tweet_body post_body texto texte testo tekst inhalt",
+        "post tweets posts caption comment status draft sentence",
+    ),
+    "author": (
+        "author author_username author_handle user_screen_name screen_name username handle acct",
+        "user account author_name account_name poster from_user autor auteur usuario",
+        "author_id user_id_str user_id account_id author_did did",
+    ),
+    "time": (
+        "created_at tweet_created_at tweet_time post_time published_at posted_at publish_date",
+        "timestamp datetime created created_utc created_time date_created creation_date published",
+        "date post_date tweet_date date_posted posted time timestamp_ms time_utc datum fecha",
+    ),
+    "id": ("tweet_id post_id status_id toot_id id_str id uri",),
+    "lang": ("lang language tweet_language language_code",),
+    "repost": (
+        "is_repost is_retweet is_reblog is_rt repost retweet reblog",
+        "retweeted_status_id retweeted_status retweeted_tweet referenced_tweets_retweeted_id "
+        "retweet_id retweeted_id",
+    ),
+    "hashtags": ("hashtags hashtag entities_hashtags tags",),
+    "visibility": ("visibility post_visibility privacy is_public public",),
+    "zone": ("timezone",),
+}
+
+
+def plain(name: object) -> str:
+    """A name without its case, spaces and punctuation: `Created At` is `createdAt`."""
+    return re.sub(r"[\W_]+", "", str(name)).casefold()
+
+
+_MEANINGS = {
+    plain(name): (role, rank, place)
+    for role, ranks in USUAL_NAMES.items()
+    for rank, names in enumerate(ranks)
+    for place, name in enumerate(names.split())
+}
+_LIKE_TEXT = re.compile(r"(?<!con)text$|(?<!re)tweet$")  # clean_text, OriginalTweet
+
+
+@lru_cache(maxsize=4096)
+def meaning(name: object) -> tuple[str, int, int]:
+    """The role that a column of this name would have ("" for none), its rank and its place."""
+    key = plain(name)
+    unlisted = ("text" if _LIKE_TEXT.search(key) else "", len(USUAL_NAMES["text"]), 0)
+    return _MEANINGS.get(key, unlisted)
