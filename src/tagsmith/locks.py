@@ -1,0 +1,35 @@
+"""Many readers or one writer."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ReadWriteLock:
+    """Everyone enters through one turnstile, where a writer stays until it is done.
+
+    So readers that keep overlapping can't hold a writer off. It is not re-entrant.
+    """
+
+    def __init__(self) -> None:
+        self._turnstile = threading.Lock()
+        self._emptied = threading.Condition(threading.Lock())
+        self._readers = 0
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._turnstile, self._emptied:
+            self._readers += 1
+        try:
+            yield
+        finally:
+            with self._emptied:
+                self._readers -= 1
+                self._emptied.notify()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._turnstile:
+            with self._emptied:
+                self._emptied.wait_for(lambda: not self._readers)
+            yield

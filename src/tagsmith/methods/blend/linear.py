@@ -1,0 +1,122 @@
+"""An online softmax regression from terms to tags: the long memory behind the short scans.
+
+A term has weights only for the tags that it has been seen with, and for `MOST_LINKS` at most, so
+scoring reads one short run of memory for each term and proposes candidates on the way. Beside its
+weight, a link keeps the running share of the term's posts that had the tag.
+"""
+
+import math
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsmith.compiled import Array, Record, part
+from tagsmith.methods.blend.index import Index
+from tagsmith.methods.blend.terms import KIND_MASK, LAST_WEIGHTED, rarity, slot_of
+
+MOST_LINKS = int(os.environ.get("LINKS", 63))
+LEARNING_RATE = float(os.environ.get("LR", 3.0))
+SLOWING = float(os.environ.get("SLOW", 0.0))
+TARGET = float(os.environ.get("TARGET", 0.5))
+SHARE_MEMORY = int(os.environ.get("SM", 1000))  # posts
+
+
+class Gradient(NamedTuple):
+    """Room for one step. Between steps, `by_tag` is all zeros."""
+
+    by_tag: Array
+    touched: Array
+
+
+@part
+def input_scale(index: Index, keys: Array) -> float:
+    """A term's input is its rarity times this, which gives every post's inputs length 1."""
+    squares = 0.25
+    for key in keys:
+        term = index.terms[slot_of(index.terms, key)]
+        if key & KIND_MASK <= LAST_WEIGHTED and term.count:
+            squares += input_of(term.count, index.totals[0].posts) ** 2
+    return 1 / math.sqrt(squares)
+
+
+@part
+def input_of(posts_with_term: int, posts: int) -> float:
+    return 0.1 + rarity(posts_with_term, posts)
+
+
+@part
+def descend(index: Index, keys: Array, tags: Array, gradient: Gradient) -> None:
+    """One step of gradient descent, on a post that the index doesn't hold yet."""
+    totals, by_tag = index.totals[0], gradient.by_tag
+    scale = input_scale(index, keys)
+    count = 0
+    for key in keys:
+        term = index.terms[slot_of(index.terms, key)]
+        if term.links:
+            x = scale * input_of(term.count, totals.posts)
+            for link in index.links[term.first_link : term.first_link + term.links]:
+                cell = by_tag[link.tag]
+                if not cell.is_touched:
+                    if index.tags[link.tag].uses == 0:
+                        continue
+                    cell.is_touched, gradient.touched[count] = True, link.tag
+                    count += 1
+                cell.value += x * link.weight
+
+    total = max(totals.tags - count, 1.0)  # every other tag scores 0
+    for tag in gradient.touched[:count]:
+        by_tag[tag].value = math.exp(min(by_tag[tag].value, np.float32(40)))
+        total += by_tag[tag].value
+    mass = len(tags) ** TARGET
+    for tag in gradient.touched[:count]:
+        by_tag[tag].value *= -mass / total
+    for tag in tags:
+        by_tag[tag].value += mass / len(tags)
+        by_tag[tag].is_true = True
+
+    for key in keys:
+        term = index.terms[slot_of(index.terms, key)]
+        # Most terms never come a second time, so the first earns no weights.
+        if key & KIND_MASK <= LAST_WEIGHTED and term.count:
+            step = LEARNING_RATE * scale * input_of(term.count, totals.posts) / term.count**SLOWING
+            _update(index, term, tags, by_tag, step)
+
+    for listed in (gradient.touched[:count], tags):
+        for tag in listed:
+            by_tag[tag].value, by_tag[tag].is_touched, by_tag[tag].is_true = 0, False, False
+
+
+@part
+def _update(index: Index, term: Record, tags: Array, by_tag: Array, step: float) -> None:
+    rate = np.float32(1 / min(term.count, SHARE_MEMORY))
+    linked = 0
+    for link in index.links[term.first_link : term.first_link + term.links]:
+        cell = by_tag[link.tag]
+        link.weight += step * cell.value
+        link.share += rate * (np.float32(cell.is_true) - link.share)
+        linked += cell.is_true
+    if linked == len(tags):
+        return
+    for tag in tags:
+        weakest, least, is_linked = 0, np.float32(np.inf), False
+        for at in range(term.first_link, term.first_link + term.links):
+            is_linked |= index.links[at].tag == tag
+            if index.links[at].share < least:
+                weakest, least = at, index.links[at].share
+        if not is_linked:
+            if term.links < MOST_LINKS:
+                weakest = _extend(index.totals[0], index.links, term)
+            link = index.links[weakest]
+            link.tag, link.weight, link.share = tag, step * by_tag[tag].value, rate
+
+
+@part
+def _extend(totals: Record, links: Array, term: Record) -> int:
+    if term.links == term.link_room:
+        for i in range(term.links):
+            links[totals.links + i] = links[term.first_link + i]
+        term.first_link, term.link_room = totals.links, min(2 * term.links + 1, MOST_LINKS)
+        totals.links += term.link_room
+    term.links += 1
+    return term.first_link + term.links - 1

@@ -1,0 +1,175 @@
+"""Keeps the index and the linear model in step with the table, and gives them room to grow."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagsmith.compiled import Array, grown, kernel, record
+from tagsmith.methods.blend.batch import MOST_TAGS, Batch, batch_of_rows
+from tagsmith.methods.blend.index import (
+    LINK,
+    Index,
+    add_post,
+    empty_index,
+    recount,
+    rehash,
+    remove_posts,
+    room_needed,
+)
+from tagsmith.methods.blend.linear import MOST_LINKS, Gradient, descend
+from tagsmith.methods.blend.terms import MOST_TERMS, TERM, list_terms, slot_of
+from tagsmith.state import State, require
+from tagsmith.table import PostTable
+from tagsmith.text.scanner import scan
+
+FULLEST = 0.7  # of the hash table
+ROWS_AT_ONCE = 2000
+LINKS_A_POST = 3 * MOST_LINKS * MOST_TERMS  # the most by which one post can grow `links`
+_CELL = record(value="f4", is_touched="?", is_true="?")
+
+
+class Memory:
+    def __init__(self, table: PostTable) -> None:
+        self.table = table
+        self.index = empty_index()
+        self._keys = np.zeros(MOST_TERMS, np.int64)
+        self._gradient = Gradient(np.zeros(1, _CELL), np.zeros(1, np.int32))
+        self._spelled_tags = self._spelled_letters = 0
+        self._make_room_for_terms(8 * len(table))
+
+    def learn(self, rows: range, with_weights: bool = True) -> None:
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            batch = self.prepare(rows[start : start + ROWS_AT_ONCE])
+            self.add(batch, 0, len(batch.heads), with_weights)
+
+    def prepare(self, rows: range) -> Batch:
+        """The rows as a batch, with room made for them."""
+        self._spell_new_tags()
+        index, table = self.index, self.table
+        if len(index.posts) < len(table.alive) or len(index.post_tags) < len(table.tags):
+            self.index = index._replace(
+                posts=grown(index.posts, len(table.alive)),
+                post_tags=grown(index.post_tags, len(table.tags)),
+            )
+        return batch_of_rows(table, rows)
+
+    def add(self, batch: Batch, start: int, stop: int, with_weights: bool = True) -> None:
+        while True:
+            start, postings = _add_posts(
+                self.index, batch, start, stop, with_weights, self._keys, self._gradient
+            )
+            if start == stop:
+                return
+            totals = self.index.totals[0]
+            self._make_room_for_terms(totals["terms"] + MOST_TERMS + MOST_TAGS)
+            self.index = self.index._replace(
+                postings=grown(self.index.postings, totals["postings"] + postings),
+                links=grown(self.index.links, totals["links"] + LINKS_A_POST),
+            )
+
+    def forget(self, rows: Sequence[int]) -> None:
+        tags: set[int] = set()
+        newest_first = sorted(rows, reverse=True)
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            batch = batch_of_rows(self.table, newest_first[start : start + ROWS_AT_ONCE])
+            remove_posts(self.index, batch, self._keys)
+            tags.update(batch.tags.tolist())
+        recount(self.index, np.array(sorted(tags), np.int32))
+        self.index.totals["now"] = self.table.now
+
+    def weights(self) -> State:
+        """The linear model, less its links to dead tags. The rest derives from the table."""
+        terms = self.index.terms[self.index.terms["links"] > 0]
+        terms = terms[np.argsort(terms["key"])]
+        counts = terms["links"].astype(np.int64)
+        places = np.repeat(terms["first_link"] - (counts.cumsum() - counts), counts)
+        links = self.index.links[places + np.arange(len(places))]
+        living = self.index.tags["uses"][links["tag"]] > 0
+        links, owners = links[living], np.repeat(np.arange(len(terms)), counts)[living]
+        used = np.bincount(links["tag"]) > 0
+        arrays = {
+            "terms": terms["key"],
+            "link_counts": np.bincount(owners, minlength=len(terms)).astype(np.int16),
+            "link_tags": (used.cumsum(dtype=np.int32) - 1)[links["tag"]],
+            "link_weights": links["weight"],
+            "link_shares": links["share"],
+        }
+        return State(arrays, {"tags": [self.table.vocabulary.keys[t] for t in used.nonzero()[0]]})
+
+    def restore_weights(self, state: State) -> None:
+        keys, counts = state.arrays["terms"], state.arrays["link_counts"]
+        known = self.table.vocabulary.numbers
+        numbers = np.array([known.get(key, -1) for key in state.values["tags"]], np.int32)
+        links = np.zeros(len(state.arrays["link_tags"]) + LINKS_A_POST, LINK)
+        saved = links[:-LINKS_A_POST]
+        saved["tag"] = numbers[state.arrays["link_tags"]]
+        saved["weight"], saved["share"] = state.arrays["link_weights"], state.arrays["link_shares"]
+        in_range = ((counts >= 0) & (counts <= MOST_LINKS)).all()
+        require(in_range and keys.shape == counts.shape and counts.sum() == len(saved), "weights")
+        self.index = self.index._replace(links=links)
+        _attach_links(self.index, keys.astype(np.int64), counts.astype(np.int64))
+
+    def _make_room_for_terms(self, count: int) -> None:
+        if count > FULLEST * len(self.index.terms):
+            terms = np.zeros(1 << int(count / FULLEST).bit_length(), TERM)
+            rehash(self.index.terms, terms)
+            self.index = self.index._replace(terms=terms)
+
+    def _spell_new_tags(self) -> None:
+        keys, first = self.table.vocabulary.keys, self._spelled_tags
+        if first == len(keys):
+            return
+        tokens, bounds, letters = scan(keys[first:])
+        offsets = np.concatenate([[0], tokens["last_letter"]])[bounds]
+        start, end = self._spelled_letters, self._spelled_letters + int(offsets[-1])
+        tags, tag_letters = grown(self.index.tags, len(keys)), grown(self.index.tag_letters, end)
+        tag_letters[start:end] = letters[: end - start]
+        tags["first_letter"][first : len(keys)] = start + offsets[:-1]
+        tags["last_letter"][first : len(keys)] = start + offsets[1:]
+        self.index = self.index._replace(tags=tags, tag_letters=tag_letters)
+        self._gradient = Gradient(*(grown(array, len(keys)) for array in self._gradient))
+        self._spelled_tags, self._spelled_letters = len(keys), end
+
+
+@kernel
+def _add_posts(
+    index: Index,
+    batch: Batch,
+    start: int,
+    stop: int,
+    with_weights: bool,
+    all_keys: Array,
+    gradient: Gradient,
+) -> tuple[int, int]:
+    """Add posts until room runs out. Return where that was, and the postings needed there."""
+    totals = index.totals[0]
+    for i in range(start, stop):
+        keys = all_keys[: list_terms(batch, i, False, all_keys)]
+        # A new tag also joins a list of tags, which is shorter than the vocabulary.
+        postings = room_needed(index, keys) + 4 * (len(index.tags) + MOST_TAGS)
+        if (
+            totals.terms + MOST_TERMS + MOST_TAGS > FULLEST * len(index.terms)
+            or totals.postings + postings > len(index.postings)
+            or totals.links + LINKS_A_POST > len(index.links)
+        ):
+            return i, postings
+        if with_weights:
+            descend(index, keys, batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]], gradient)
+        add_post(index, batch, i, keys)
+    return stop, 0
+
+
+@kernel
+def _attach_links(index: Index, keys: Array, counts: Array) -> None:
+    """Give each term its run of `index.links`, leaving out the terms and tags that are gone."""
+    start = 0
+    for i in range(len(keys)):
+        term = index.terms[slot_of(index.terms, keys[i])]
+        if term.count:
+            term.first_link, term.links, term.link_room = start, 0, counts[i]
+            for link in index.links[start : start + counts[i]]:
+                if link.tag >= 0:
+                    index.links[start + term.links] = link
+                    term.links += 1
+        start += counts[i]
+    index.totals[0].links = start

@@ -1,0 +1,130 @@
+"""A small network from a candidate's signals to the probability that the author uses it."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from tagsmith.compiled import Array
+from tagsmith.methods.blend.signals import NAMES
+from tagsmith.state import State, require
+
+WIDTHS = (len(NAMES), int(os.environ.get("H1", 48)), int(os.environ.get("H2", 16)), 1)
+DRAFTS_A_STEP = int(os.environ.get("BS", 64))
+ORDER_WEIGHT = float(os.environ.get("OW", 3.0))  # of getting a draft's order right, beside each probability
+
+
+@dataclass
+class Examples:
+    """By draft and candidate."""
+
+    inputs: Array  # signals, through `squashed`
+    is_filled: Array
+    is_right: Array
+    worth: Array  # by draft: the share of its tags that one right candidate is
+
+
+def squashed(signals: Array) -> Array:
+    """log(1 + signal), in place."""
+    signals += 1
+    return np.log(signals, out=signals)  # type: ignore[no-any-return]
+
+
+@dataclass
+class Ranker:
+    weights: list[Array]
+    biases: list[Array]
+
+    @classmethod
+    def untrained(cls, rng: np.random.Generator) -> "Ranker":
+        weights = [rng.normal(0, inputs**-0.5, (inputs, out)) for inputs, out in pairwise(WIDTHS)]
+        biases = [np.zeros(width, np.float32) for width in WIDTHS[1:]]
+        weights[0] /= 3
+        biases[-1] -= 4  # few candidates are right
+        return cls([w.astype(np.float32) for w in weights], biases)
+
+    @classmethod
+    def from_state(cls, state: State) -> "Ranker":
+        layers = range(len(WIDTHS) - 1)
+        weights = [np.array(state.arrays[f"weights_{i}"], np.float32) for i in layers]
+        biases = [np.array(state.arrays[f"biases_{i}"], np.float32) for i in layers]
+        require([w.shape for w in weights] == list(pairwise(WIDTHS)), "ranker's weights")
+        require([b.shape for b in biases] == [(n,) for n in WIDTHS[1:]], "ranker's biases")
+        return cls(weights, biases)
+
+    def state(self) -> State:
+        weights = {f"weights_{i}": array for i, array in enumerate(self.weights)}
+        return State(weights | {f"biases_{i}": array for i, array in enumerate(self.biases)})
+
+    def probabilities(self, inputs: Array) -> Array:
+        # Each draft is its own small product, so a batch gives exactly what one draft would, and
+        # BLAS starts no threads to compete with the caller's.
+        return _sigmoid(self._layers(inputs)[-1][..., 0])
+
+    def fitted(
+        self,
+        examples: Examples,
+        passes: int,
+        rate: float,
+        rng: np.random.Generator,
+        progress: Callable[[float], None],
+    ) -> "Ranker":
+        """A copy trained further by Adam, at a rate that falls to zero."""
+        count = len(examples.inputs)
+        sample = examples.inputs[:: count // 500 + 1][examples.is_filled[:: count // 500 + 1]]
+        centre = sample.mean(axis=0) if len(sample) else np.zeros(WIDTHS[0], np.float32)
+        ranker = self._shifted(centre)  # centred inputs train much faster
+        parameters = ranker.weights + ranker.biases
+        means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
+        order = np.concatenate([rng.permutation(count) for _ in range(passes)])
+        steps = np.array_split(order, -(-len(order) // DRAFTS_A_STEP))
+        for step, drafts in enumerate(steps, 1):
+            pace = rate * min(step / 10, 1 - (step - 1) / len(steps)) * (1 - 0.99**step) ** 0.5
+            gradients = ranker._gradients(examples, drafts, centre)
+            for p, g, mean, square in zip(parameters, gradients, means, squares, strict=True):
+                mean += 0.1 * (g - mean)
+                square += 0.01 * (g * g - square)
+                p -= pace * mean / (np.sqrt(square) + 1e-4)
+            progress(step / len(steps))
+        return ranker._shifted(-centre)
+
+    def _shifted(self, centre: Array) -> "Ranker":
+        """A copy that gives the same results for inputs less `centre`."""
+        biases = [b.copy() for b in self.biases]
+        biases[0] += centre @ self.weights[0]
+        return Ranker([w.copy() for w in self.weights], biases)
+
+    def _layers(self, inputs: Array) -> list[Array]:
+        layers = [inputs]
+        for weights, biases in zip(self.weights, self.biases, strict=True):
+            if len(layers) > 1:
+                np.maximum(layers[-1], 0, out=layers[-1])
+            layers.append(layers[-1] @ weights)
+            layers[-1] += biases
+        return layers
+
+    def _gradients(self, examples: Examples, drafts: Array, centre: Array) -> list[Array]:
+        inputs = examples.inputs[drafts]
+        inputs -= centre
+        layers = self._layers(inputs)
+        right = examples.is_right[drafts]
+        p = _sigmoid(layers.pop()[..., 0]) * examples.is_filled[drafts]
+        # Log loss keeps each probability honest. Cross-entropy over a draft's probabilities, scaled
+        # to sum to 1, sharpens their order, and has the same optimum.
+        shares = p / (p.sum(axis=1, keepdims=True) + 1e-12)
+        order = (1 - p) * (shares * right.sum(axis=1, keepdims=True, dtype=np.float32) - right)
+        error = (p - right + ORDER_WEIGHT * examples.worth[drafts, None] * order)[..., None]
+        weights, biases = [], []
+        for layer, own in zip(layers[::-1], self.weights[::-1], strict=True):
+            weights.append((layer.transpose(0, 2, 1) @ error).sum(axis=0))
+            biases.append(error.sum(axis=0).sum(axis=0))
+            if layer is not inputs:
+                error = error * own.T if own.shape[1] == 1 else error @ own.T.copy()
+                error *= layer > 0
+        return weights[::-1] + biases[::-1]
+
+
+def _sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(np.minimum(-logits, 60)))

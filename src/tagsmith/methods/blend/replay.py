@@ -1,0 +1,122 @@
+"""Learns a table's posts in order, and on the way sets the ranker's examples.
+
+An example is a later post, without its tags, scored at a moment when the memory holds only earlier
+ones. So no signal can have seen the post itself or any after it.
+"""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsmith.compiled import Array, kernel
+from tagsmith.methods.blend.batch import batch_of_drafts
+from tagsmith.methods.blend.candidates import ANY_TAG, Candidates, find_candidates
+from tagsmith.methods.blend.index import Index, shape_of
+from tagsmith.methods.blend.memory import ROWS_AT_ONCE, Memory
+from tagsmith.methods.blend.ranker import Examples, squashed
+from tagsmith.methods.blend.workspace import workspace_for
+from tagsmith.methods.protocol import NO_TAG
+from tagsmith.post import Post
+from tagsmith.table import PostTable
+from tagsmith.text.hashtags import without_hashtags
+
+# One ranker serves every way of asking, so each has its share of the examples.
+FRESH = float(os.environ.get("FRESH", 0.35))  # the others meet a memory that has fallen behind,
+LONGEST_LAG = 0.12  # by up to this share of the table
+AS_WORDS = 0.33  # tags inside the sentence become words; otherwise they are cut out
+TYPED = 0.2  # of posts with several tags: some stay, as if typed already
+NO_AUTHOR, NO_TIME, NEITHER = 0.04, 0.06, 0.22
+GIBBERISH = 0.015  # no tag is right for these
+DRAFTS_A_POST = 3  # at most, on average
+SKEW = float(os.environ.get("SKEW", 3))
+
+
+class Plan(NamedTuple):
+    """Example i is made of row `rows[i]`, once the rows before `moments[i]` are learned."""
+
+    rows: Array
+    moments: Array
+
+
+def plan_examples(posts: int, most: int, rng: np.random.Generator) -> Plan:
+    count = min(most, DRAFTS_A_POST * (posts - 1))
+    # Late posts are the likeliest: they meet a memory most like the finished one.
+    rows = 1 + (rng.power(SKEW, count) * (posts - 1)).astype(np.int64)
+    lags = (rng.random(count) ** 1.5 * LONGEST_LAG * posts).astype(np.int64)
+    moments = np.maximum(rows - lags * (rng.random(count) > FRESH), 1)
+    order = np.argsort(moments, kind="stable")
+    return Plan(rows[order], moments[order])
+
+
+def replay(
+    memory: Memory, plan: Plan, rng: np.random.Generator, progress: Callable[[float], None]
+) -> Examples:
+    table, count = memory.table, len(plan.rows)
+    candidates = Candidates.room_for(count)
+    is_right, worth = np.zeros(candidates.found.shape, np.bool_), np.zeros(count, np.float32)
+    for first in range(0, len(table), ROWS_AT_ONCE):
+        rows = range(first, min(first + ROWS_AT_ONCE, len(table)))
+        posts, learned = memory.prepare(rows), 0
+        due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))
+        drafts, answers = _drafts(table, plan.rows[due].tolist(), rng)
+        batch, work = batch_of_drafts(table, drafts), workspace_for(memory.index)
+        out = Candidates(candidates.found[due], candidates.signals[due])
+        for i, moment in enumerate((plan.moments[due] - first).tolist()):
+            if moment > learned:
+                memory.add(posts, learned, moment)
+                learned = moment
+            find_candidates(memory.index, batch, i, i + 1, ANY_TAG, work, out)
+        memory.add(posts, learned, len(rows))
+        squashed(out.numbers())
+        worth[due] = [1 / max(len(tags), 1) for tags in answers]
+        bounds = np.cumsum([0, *map(len, answers)])
+        tags = np.array([tag for own in answers for tag in own], np.int32)
+        _mark_right(memory.index, out.found, tags, bounds, is_right[due])
+        progress(rows.stop / len(table))
+    return Examples(candidates.numbers(), candidates.found["is_filled"].copy(), is_right, worth)
+
+
+def _drafts(
+    table: PostTable, rows: list[int], rng: np.random.Generator
+) -> tuple[list[Post], list[list[int]]]:
+    """The rows as drafts, and the tags that each still lacks."""
+    typed, answers = [], []
+    for row in rows:
+        tags = table.tags[table.tag_bounds[row] : table.tag_bounds[row + 1]].tolist()
+        shown = 0
+        if len(tags) > 1 and rng.random() < TYPED:
+            rng.shuffle(tags)
+            shown = int(rng.integers(1, len(tags)))
+        typed.append([table.vocabulary.keys[tag] for tag in tags[:shown]])
+        answers.append(tags[shown:])
+    posts = [table.post(row) for row in rows]
+    as_words = (rng.random(len(rows)) < AS_WORDS).tolist()
+    texts = without_hashtags([post.text for post in posts], as_words, typed)
+
+    drafts = []
+    for i, (post, text) in enumerate(zip(posts, texts, strict=True)):
+        if rng.random() < GIBBERISH:
+            text, typed[i], answers[i] = _gibberish(rng), [], []
+        hide = rng.random()
+        author = None if hide < NO_AUTHOR + NEITHER else post.author
+        time = None if NO_AUTHOR <= hide < NO_AUTHOR + NEITHER + NO_TIME else post.created_at
+        drafts.append(Post(text, author, time, tags=typed[i]))
+    return drafts, answers
+
+
+def _gibberish(rng: np.random.Generator) -> str:
+    lengths = rng.integers(3, 10, rng.integers(1, 9))
+    return " ".join("".join(map(chr, rng.integers(ord("a"), ord("z") + 1, n))) for n in lengths)
+
+
+@kernel
+def _mark_right(index: Index, found: Array, tags: Array, bounds: Array, is_right: Array) -> None:
+    for i in range(len(found)):
+        for tag in tags[bounds[i] : bounds[i + 1]]:
+            shape = shape_of(index, tag)
+            for place in range(found.shape[1]):
+                candidate = found[i, place]
+                is_coined = candidate.is_filled and candidate.tag == NO_TAG
+                is_right[i, place] |= candidate.shape == shape if is_coined else candidate.tag == tag

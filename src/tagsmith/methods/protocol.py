@@ -1,0 +1,94 @@
+"""What a method must do, and what it may add."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.state import State
+from tagsmith.table import PostTable
+
+Progress = Callable[[str, float], None]  # a stage's name, and the share of it that is done
+NO_TAG = -1
+
+
+class Settings(BaseModel):
+    """A method's settings extend these. Flags, help and the model file derive from them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    seed: int = Field(0, ge=0, description="The same posts and seed give the same model.")
+    max_posts: int = Field(
+        1_000_000, ge=10, description="The most posts that a model holds. The oldest go first."
+    )
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = fault["loc"][0]
+            if name in cls.model_fields:
+                raise InputError(f"setting {name}={fault['input']!r}: {fault['msg']}") from None
+            names = ", ".join(cls.model_fields)
+            raise InputError(f"there is no setting {name!r}; choose from {names}") from None
+
+
+@dataclass
+class Scores:
+    """A row for each draft and a column for each candidate, in any order.
+
+    `tags` holds numbers in the table's vocabulary. A cell with `NO_TAG` is empty if its value is
+    zero. Otherwise it is a new tag, and `coin(row, column)` spells it.
+    """
+
+    tags: np.ndarray[Any, Any]
+    values: np.ndarray[Any, Any]
+    coin: Callable[[int, int], str] | None = None
+
+
+class Method(Protocol):
+    """A method only scores. It reads the table that it is given, and never changes it."""
+
+    Settings: ClassVar[type[Settings]]
+
+    @classmethod
+    def train(cls, posts: PostTable, settings: Any, progress: Progress) -> Self: ...
+
+    @classmethod
+    def restore(cls, posts: PostTable, settings: Any, state: State) -> Self:
+        """The table's rows and tags may have other numbers than when `state` was taken."""
+
+    def state(self) -> State: ...
+
+    def score(self, drafts: Sequence[Post], among: Sequence[int] | None = None) -> Scores:
+        """Called from many threads at once. Only the known tags `among` are wanted, if given."""
+
+
+@runtime_checkable
+class Learns(Protocol):
+    def learn(self, rows: range) -> None:
+        """These rows were added to the table."""
+
+
+@runtime_checkable
+class Forgets(Protocol):
+    def forget(self, rows: Sequence[int]) -> None:
+        """These rows of the table are now dead."""
+
+
+@runtime_checkable
+class Relates(Protocol):
+    def related(self, tag: int) -> Scores:
+        """One row: how well other tags go with this one."""
+
+
+@runtime_checkable
+class Explains(Protocol):
+    def reasons(self, draft: Post, key: str) -> list[str]:
+        """Why a tag suits a draft, in plain words."""

@@ -1,0 +1,66 @@
+"""The model file: an uncompressed NumPy .npz of arrays, one of which holds JSON. No pickle."""
+
+import json
+import os
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from tagsmith.atomic import replacing
+from tagsmith.errors import ModelFileError
+from tagsmith.state import State
+
+FORMAT_VERSION = 1
+_MANIFEST = "tagsmith"
+_ZIP_START = b"PK\x03\x04"
+
+
+def write_model(path: str | os.PathLike[str], parts: Mapping[str, State]) -> None:
+    manifest = {"format": FORMAT_VERSION, "parts": {n: part.values for n, part in parts.items()}}
+    arrays = {_MANIFEST: np.frombuffer(json.dumps(manifest).encode(), np.uint8)}
+    for name, part in parts.items():
+        arrays |= {f"{name}/{key}": array for key, array in part.arrays.items()}
+    with replacing(path) as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+@contextmanager
+def reading_model(path: str | os.PathLike[str]) -> Iterator[dict[str, State]]:
+    """The file's parts. Whatever proves wrong with them inside the block is the file's fault."""
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise ModelFileError(f"can't open the model {path}: {error.strerror}") from error
+    with file:
+        # Known by its first entry, so that a file cut short is called damaged, not foreign.
+        start = file.read(64)
+        if not (start.startswith(_ZIP_START) and f"{_MANIFEST}.npy".encode() in start):
+            raise ModelFileError(f"{path} is not a tagsmith model")
+        file.seek(0)
+        try:
+            with np.load(file, allow_pickle=False) as archive:
+                yield _parts(archive, path)
+        except ModelFileError:
+            raise
+        except Exception as error:  # zip, NumPy and JSON each have many ways to say "broken"
+            raise ModelFileError(f"{path} is damaged: {error}") from error
+
+
+def _parts(archive: np.lib.npyio.NpzFile, path: str | os.PathLike[str]) -> dict[str, State]:
+    if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.zip.infolist()):
+        raise ValueError("it was repacked with compression")
+    manifest = json.loads(archive[_MANIFEST].tobytes())
+    if manifest["format"] > FORMAT_VERSION:
+        raise ModelFileError(
+            f"{path} is from a newer tagsmith (format {manifest['format']}, and this one reads up "
+            f"to {FORMAT_VERSION}); upgrade tagsmith to open it"
+        )
+    parts = {name: State(values=values) for name, values in manifest["parts"].items()}
+    for key in archive.files:
+        if key != _MANIFEST:
+            part, _, name = key.partition("/")
+            parts[part].arrays[name] = archive[key]
+    return parts

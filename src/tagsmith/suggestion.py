@@ -1,0 +1,51 @@
+"""One suggested tag."""
+
+from collections.abc import Callable
+from typing import Any
+
+
+class Suggestion:
+    """`tag` as people see it ("#CleanEnergy"), with a `score` from 0 to 1.
+
+    `is_new` marks a tag coined from the draft's words, which the community hasn't used.
+    """
+
+    __slots__ = ("_reasons", "is_new", "score", "tag")
+
+    def __init__(
+        self,
+        tag: str,
+        score: float,
+        is_new: bool = False,
+        reasons: list[str] | Callable[[str], list[str]] | None = None,
+    ) -> None:
+        self.tag = tag
+        self.score = score
+        self.is_new = is_new
+        self._reasons = reasons
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why, in plain words. Worked out when first read, from the model as it is then."""
+        if callable(self._reasons):
+            self._reasons = self._reasons(self.tag)
+        return self._reasons or []
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("tag", "score", "is_new", "reasons")}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Suggestion, tuple(self.as_dict().values())  # a copy must not drag the model along
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Suggestion) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __repr__(self) -> str:
+        new = ", is_new=True" if self.is_new else ""
+        return f"Suggestion({self.tag!r}, score={self.score:.3f}{new})"
+
+    def _identity(self) -> tuple[str, float, bool]:
+        return self.tag, self.score, self.is_new

@@ -1,0 +1,293 @@
+"""The posts that a model has learned. Every count and index derives from this one table."""
+
+import math
+import time
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from hashlib import blake2b
+from itertools import compress, islice
+from typing import Self
+
+import numpy as np
+
+from tagsmith.post import Post, spellings_of
+from tagsmith.state import State, require
+from tagsmith.text.keys import tag_key
+from tagsmith.vocabulary import Vocabulary
+
+NOBODY = -1
+UNDATED_STEP = 60.0  # seconds on the clock between posts, until one comes with a date
+CLOCK_SKEW = 600.0  # a date further ahead than this is wrong, and must not move "now"
+REMEMBERED_DELETIONS = 1_000_000
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+@dataclass
+class Tally:
+    """What became of the posts that a model was given."""
+
+    learned: int = 0  # new posts, and edits
+    edits: int = 0
+    repeats: int = 0
+    reposts: int = 0
+    untagged: int = 0
+    forgotten: int = 0  # came again after `forget`
+
+    def __str__(self) -> str:
+        left_out = {
+            "with no hashtag": self.untagged,
+            "reposted": self.reposts,
+            "repeated": self.repeats,
+            "forgotten before": self.forgotten,
+        }
+        text = f"learned {self.learned:,} post{'s' * (self.learned != 1)}"
+        if self.edits:
+            text += f", {self.edits:,} edited"
+        counts = ", ".join(f"{count:,} {why}" for why, count in left_out.items() if count)
+        return f"{text}; left out {counts}" if counts else text
+
+
+@dataclass
+class Change:
+    added: range
+    removed: list[int] = field(default_factory=list)
+
+
+class PostTable:
+    """Columns that only grow. A removed row is marked dead, and `state` leaves it out.
+
+    `clock` gives every row a place in time, in seconds. An undated post stands with the newest
+    post before it; a dated one stands at its date less `origin`.
+    """
+
+    def __init__(self) -> None:
+        self.vocabulary = Vocabulary()
+        self.author_names: list[str] = []
+        self.author_numbers: dict[str, int] = {}
+        self.origin = math.nan
+        self.now = 0.0  # the clock of the newest living post
+
+        self.alive = bytearray()
+        self.authors = array("i")
+        self.times = array("d")  # since 1970, or NaN
+        self.clock = array("d")
+        self.tags = array("i")  # row r has tags[tag_bounds[r] : tag_bounds[r + 1]]
+        self.tag_bounds = array("q", [0])
+        self._spellings: list[str] = []  # beside `tags`
+        self._text = bytearray()
+        self._text_bounds = array("q", [0])
+        self._identities = array("q")
+        self._deleted: dict[int, None] = {}  # identities, oldest first
+        self._living = 0
+
+    def __len__(self) -> int:
+        return self._living
+
+    def __iter__(self) -> Iterator[Post]:
+        return map(self.post, compress(range(len(self.alive)), self.alive))
+
+    def post(self, row: int) -> Post:
+        author, seconds = self.authors[row], self.times[row]
+        return Post(
+            self.text(row),
+            None if author == NOBODY else self.author_names[author],
+            None if math.isnan(seconds) else _EPOCH + timedelta(seconds=seconds),
+            tags=self.spellings(row),
+        )
+
+    def text(self, row: int) -> str:
+        start, end = self._text_bounds[row], self._text_bounds[row + 1]
+        return self._text[start:end].decode("utf-8", "surrogatepass")
+
+    def spellings(self, row: int) -> list[str]:
+        return self._spellings[self.tag_bounds[row] : self.tag_bounds[row + 1]]
+
+    def add(self, posts: Sequence[Post], tally: Tally) -> Change:
+        """Append the posts that are new and have a tag. An edit also removes the old row."""
+        first, removed = len(self.alive), []
+        for identity, (post, spellings) in self._last_versions(posts, tally).items():
+            if identity in self._deleted:
+                tally.forgotten += 1
+                continue
+            if (row := self._rows.get(identity)) is not None:
+                if (self.text(row), self.spellings(row)) == (post.text, spellings):
+                    tally.repeats += 1
+                    continue
+                tally.edits += 1
+                removed += self._remove([row])
+            if spellings:
+                tally.learned += 1
+                self._append(identity, post, spellings)
+            else:
+                tally.untagged += 1
+        return Change(range(first, len(self.alive)), removed)
+
+    def forget(self, ids: Iterable[str], authors: Iterable[str]) -> list[int]:
+        """Remove posts for good, and return their rows. An id may come before its post."""
+        identities = [_digest(id) for id in ids]
+        if numbers := [self.author_numbers[a] for a in authors if a in self.author_numbers]:
+            theirs = np.isin(self.authors, numbers) & np.array(self.alive, bool)
+            identities += np.array(self._identities)[theirs].tolist()
+        self._deleted |= dict.fromkeys(identities)
+        for oldest in list(islice(self._deleted, max(0, len(self._deleted) - REMEMBERED_DELETIONS))):
+            del self._deleted[oldest]
+        return self._remove(sorted({self._rows[i] for i in identities if i in self._rows}))
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        """By identity. Built on first use, as a model that only suggests never needs it."""
+        return {key: row for row, key in enumerate(self._identities) if self.alive[row]}
+
+    def _last_versions(
+        self, posts: Sequence[Post], tally: Tally
+    ) -> dict[int, tuple[Post, list[str]]]:
+        versions: dict[int, tuple[Post, list[str]]] = {}
+        for post, written in zip(posts, spellings_of(posts), strict=True):
+            if post.is_repost:
+                tally.reposts += 1
+                continue
+            identity = self._identity(post, versions)
+            if identity in versions:
+                is_edit = versions.pop(identity)[0].text != post.text if post.id else False
+                tally.edits += is_edit
+                tally.repeats += not is_edit
+            versions[identity] = post, _each_tag_once(written)
+        return versions
+
+    def _identity(self, post: Post, pending: dict[int, tuple[Post, list[str]]]) -> int:
+        if post.id is not None:
+            identity = _digest(post.id)
+            row = self._rows.get(identity)
+            if identity in pending:
+                owner = pending[identity][0].author
+            else:
+                owner = None if row is None else self.post(row).author
+            # Nobody edits another's post: this is two files that each count their rows from 1.
+            if owner is None or post.author in (None, owner):
+                return identity
+        seconds = post.created_at and post.created_at.timestamp()
+        return _digest(f"\0{post.author or ''}\0{seconds}\0{post.text}\0{post.given_tags or ''}")
+
+    def _append(self, identity: int, post: Post, spellings: list[str]) -> None:
+        seconds = post.created_at.timestamp() if post.created_at else math.nan
+        clock = self.now + UNDATED_STEP if math.isnan(self.origin) else self.now
+        if seconds <= time.time() + CLOCK_SKEW:
+            if math.isnan(self.origin):
+                self.origin = seconds - clock
+            clock = seconds - self.origin
+        self.now = max(self.now, clock) if self._living else clock
+        if post.author is not None and post.author not in self.author_numbers:
+            self.author_numbers[post.author] = len(self.author_names)
+            self.author_names.append(post.author)
+
+        self._rows[identity] = len(self.alive)
+        self._living += 1
+        self._identities.append(identity)
+        self.alive.append(True)
+        self.authors.append(self.author_numbers.get(post.author or "", NOBODY))
+        self.times.append(seconds)
+        self.clock.append(clock)
+        self.tags.extend(map(self.vocabulary.add, spellings))
+        self.tag_bounds.append(len(self.tags))
+        self._spellings += spellings
+        self._text += post.text.encode("utf-8", "surrogatepass")
+        self._text_bounds.append(len(self._text))
+
+    def _remove(self, rows: list[int]) -> list[int]:
+        for row in rows:
+            del self._rows[self._identities[row]]
+            self.alive[row] = False
+            self._living -= 1
+            for spelling in self.spellings(row):
+                self.vocabulary.remove(spelling)
+        if self._living and any(self.clock[row] == self.now for row in rows):
+            self.now = float(np.array(self.clock)[np.array(self.alive, bool)].max())
+        return rows
+
+    def newest(self, count: int) -> Self:
+        """A table of the newest `count` living posts, oldest first."""
+        rows = np.flatnonzero(self.alive)
+        rows = rows[np.argsort(np.array(self.clock)[rows], kind="stable")]
+        return self.from_state(self._state_of(rows[-count:].tolist()))
+
+    def state(self) -> State:
+        return self._state_of(np.flatnonzero(self.alive).tolist())
+
+    def _state_of(self, rows: list[int]) -> State:
+        texts = [self._text[self._text_bounds[r] : self._text_bounds[r + 1]] for r in rows]
+        spellings: dict[str, int] = {}
+        spelled = [spellings.setdefault(s, len(spellings)) for r in rows for s in self.spellings(r)]
+        numbers, authors = np.unique([NOBODY, *np.array(self.authors)[rows]], return_inverse=True)
+        return State(
+            arrays={
+                "text": np.frombuffer(b"".join(texts), np.uint8),
+                "text_lengths": np.diff(self._text_bounds)[rows].astype(np.int32),
+                "spellings": np.array(spelled, np.int32),
+                "tag_counts": np.diff(self.tag_bounds)[rows].astype(np.int32),
+                "authors": authors[1:].astype(np.int32) - 1,
+                "times": np.array(self.times)[rows],
+                "clock": np.array(self.clock)[rows],
+                "identities": np.array(self._identities)[rows],
+                "deleted": np.array(list(self._deleted), np.int64),
+            },
+            values={
+                "spellings": list(spellings),
+                "authors": [self.author_names[number] for number in numbers[1:]],
+                "origin": None if math.isnan(self.origin) else self.origin,
+            },
+        )
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        arrays, spellings, names = state.arrays, state.values["spellings"], state.values["authors"]
+        _check(state)
+        table = cls()
+        table._living = len(arrays["clock"])
+        table.alive = bytearray([True]) * table._living
+        table.origin = math.nan if state.values["origin"] is None else state.values["origin"]
+        table.now = float(arrays["clock"].max()) if table._living else 0.0
+        table.author_names = names
+        table.author_numbers = {name: number for number, name in enumerate(names)}
+        uses = np.bincount(arrays["spellings"], minlength=len(spellings)).tolist()
+        numbers = np.array(list(map(table.vocabulary.add, spellings, uses)))
+        for column, values in (
+            (table.authors, arrays["authors"]),
+            (table.times, arrays["times"]),
+            (table.clock, arrays["clock"]),
+            (table.tags, numbers[arrays["spellings"]]),
+            (table.tag_bounds, arrays["tag_counts"].cumsum()),
+            (table._text_bounds, arrays["text_lengths"].cumsum()),
+            (table._identities, arrays["identities"]),
+        ):
+            column.frombytes(values.astype(column.typecode).tobytes())
+        table._spellings = np.array(spellings, object)[arrays["spellings"]].tolist()
+        table._text = bytearray(arrays["text"].data)
+        table._deleted = dict.fromkeys(arrays["deleted"].tolist())
+        return table
+
+
+def _check(state: State) -> None:
+    """Compiled code trusts these columns to agree."""
+    arrays = state.arrays
+    by_row = ("text_lengths", "tag_counts", "authors", "times", "clock", "identities")
+    require({arrays[name].shape for name in by_row} == {(len(arrays["clock"]),)}, "columns")
+    require(np.isfinite(arrays["clock"]).all(), "times")
+    for counts, cells in (("text_lengths", "text"), ("tag_counts", "spellings")):
+        require((arrays[counts] >= 0).all() and arrays[counts].sum() == len(arrays[cells]), cells)
+    for name, least in (("authors", NOBODY), ("spellings", 0)):
+        require(((arrays[name] >= least) & (arrays[name] < len(state.values[name]))).all(), name)
+
+
+def _each_tag_once(spellings: Sequence[str]) -> list[str]:
+    by_key: dict[str, str] = {}
+    for spelling in spellings:
+        by_key.setdefault(tag_key(spelling), spelling)
+    return list(by_key.values())
+
+
+def _digest(text: str) -> int:
+    digest = blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)

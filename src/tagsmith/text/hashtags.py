@@ -1,0 +1,64 @@
+"""Finding a text's hashtags, and taking them out again."""
+
+from collections.abc import Container, Sequence
+
+import numpy as np
+
+from tagsmith.text.keys import tag_key
+from tagsmith.text.scanner import HASHTAG, TAG_WORD, WORD, scan
+
+
+def find_hashtags(texts: Sequence[str]) -> list[list[str]]:
+    """Each text's hashtags as written, without the sign.
+
+    >>> find_hashtags(["#Glasgow's parks (#walking)", "C# is #1"])
+    [['Glasgow', 'walking'], []]
+    """
+    found: list[list[str]] = [[] for _ in texts]
+    signed = [i for i, text in enumerate(texts) if "#" in text or "＃" in text]
+    if signed:
+        tokens, bounds, _ = scan([texts[i] for i in signed])
+        places = (tokens["kind"] == HASHTAG).nonzero()[0]
+        owners = bounds.searchsorted(places, "right") - 1
+        starts, ends = tokens["start"][places].tolist(), tokens["end"][places].tolist()
+        for owner, start, end in zip(owners.tolist(), starts, ends, strict=True):
+            found[signed[owner]].append(texts[signed[owner]][start:end])
+    return found
+
+
+def without_hashtags(
+    texts: Sequence[str], as_words: Sequence[bool], kept: Sequence[Container[str]]
+) -> list[str]:
+    """Texts as they might have stood before their authors tagged them.
+
+    Hashtags are cut out whole, but for those whose keys are `kept`. Where `as_words` is set, a
+    hashtag inside the sentence turns into its words, as someone who types no # would write it.
+
+    >>> without_hashtags(["#CleanEnergy jobs #now"] * 2, [False, True], [{"now"}, {}])
+    [' jobs #now', 'Clean Energy jobs ']
+    """
+    tokens, bounds, _ = scan(texts)
+    kinds = tokens["kind"]
+    words_before = np.concatenate([[0], np.cumsum(kinds == WORD)])
+    places = np.flatnonzero((kinds == HASHTAG) | (kinds == TAG_WORD))
+    owners = bounds.searchsorted(places, "right") - 1
+    inside = words_before[bounds[owners + 1]] > words_before[places]
+
+    pieces: list[list[str]] = [[] for _ in texts]
+    copied = [0] * len(texts)
+    spelled_out = False
+    fields = tokens[places][["kind", "start", "end", "script"]].tolist()
+    for i, is_inside, (kind, start, end, script) in zip(
+        owners.tolist(), inside.tolist(), fields, strict=True
+    ):
+        text = texts[i]
+        if kind == HASHTAG:
+            cut = not kept[i] or tag_key(text[start:end]) not in kept[i]
+            spelled_out, space = cut and is_inside and as_words[i], ""
+            if cut:
+                pieces[i].append(text[copied[i] : start - 1])
+                copied[i] = end
+        elif spelled_out:
+            pieces[i].append(space + text[start:end])
+            space = "" if script else " "
+    return ["".join(p) + text[at:] for p, text, at in zip(pieces, texts, copied, strict=True)]
