@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -39,7 +40,9 @@ def as_key(value: Any) -> str | None:
             names = sorted((name for name in value if meaning(name)[0] == "author"), key=meaning)
             return as_key(value[names[0]] if names else value.get("id", value.get("name")))
     word = as_word(value)
-    return None if not word.isalnum() and _ROUNDED.fullmatch(word) else well_formed(word)
+    if not word.isascii():  # macOS spells José with two code points for the é
+        return unicodedata.normalize("NFC", well_formed(word))
+    return None if not word.isalnum() and _ROUNDED.fullmatch(word) else word
 
 
 def as_text(value: str) -> str:

@@ -1,7 +1,7 @@
 """Which column serves what: by the user's choice, else by its name and its values."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -16,7 +16,7 @@ Choice = tuple[str, ...]  # one column, or the several that a time is split over
 
 _SAMPLE = 50  # values that a column is judged by
 _MOST_LISTED = 30
-_NOT_PROSE = re.compile(r"(?i)[\d.,]+|true|false|https?://\S+")
+_NOT_WORDS = re.compile(r"(?i)[\d.,]+|true|false|https?://\S+")
 
 
 @dataclass(frozen=True)
@@ -123,10 +123,11 @@ def _is_time(word: str) -> bool:
     return bool(as_time(word, True) or as_time(word, False))
 
 
-_TESTS: dict[str, Callable[[str], bool]] = {
-    "text": lambda word: not _NOT_PROSE.fullmatch(word),
-    "time": _is_time,
-}
+def _is_words(word: str) -> bool:
+    return not _NOT_WORDS.fullmatch(word)
+
+
+_TESTS = {"text": _is_words, "hashtags": _is_words, "time": _is_time}
 
 
 def _choose(problem: str, role: str, names: Sequence[str]) -> InputError:

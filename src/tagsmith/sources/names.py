@@ -45,12 +45,12 @@ _MEANINGS = {
     for rank, names in enumerate(ranks)
     for place, name in enumerate(names.split())
 }
-_LIKE_TEXT = re.compile(r"(?<!con)text$|(?<!re)tweet$")  # clean_text, OriginalTweet
+_LIKE_TEXT = re.compile(r".{0,12}((?<!con)text|(?<!re)tweet)")  # clean_text, OriginalTweet
 
 
 @lru_cache(maxsize=4096)
 def meaning(name: object) -> tuple[str, int, int]:
     """The role that a column of this name would have ("" for none), its rank and its place."""
     key = plain(name)
-    unlisted = ("text" if _LIKE_TEXT.search(key) else "", len(USUAL_NAMES["text"]), 0)
+    unlisted = ("text" if _LIKE_TEXT.fullmatch(key) else "", len(USUAL_NAMES["text"]), 0)
     return _MEANINGS.get(key, unlisted)

@@ -26,8 +26,6 @@ def recognises(head: Sequence[Line]) -> bool:
 def records(lines: Iterator[Line], options: Options, report: Report) -> Iterator[Record]:
     head = list(islice(lines, HEADER_WITHIN))
     header = find_header(head, options)
-    if header is None:
-        return
     names, width = header.names, len(header.names)
     report.separator = header.separator if width > 1 else None
     needed = max(
@@ -38,8 +36,8 @@ def records(lines: Iterator[Line], options: Options, report: Report) -> Iterator
         if has_bad_bytes(raw):
             yield undecodable(number, raw)
         elif cells is None:
-            yield unreadable(number, raw, "a quote that is never closed, or an oversized cell")
-        elif cells == names or not (any(cells) and "".join(cells).strip()):
+            yield unreadable(number, raw, "a quote that is never closed")
+        elif (cells == names and width > 1) or not (any(cells) and "".join(cells).strip()):
             continue  # an empty row, or the header again in files that were joined
         elif len(cells) == width:
             yield number, dict(zip(names, cells, strict=False)), ""
@@ -70,22 +68,14 @@ def _split(lines: Iterator[Line], header: Header) -> Iterator[tuple[int, str, li
 
 def _split_loosely(line: str, separator: str) -> list[str] | None:
     """The cells of a line whose writer didn't escape quotes, as in `"Yes" she said`."""
-    cells: list[str] = []
-    for cell in line.rstrip("\r\n").split(separator):
-        if cells and _is_open(cells[-1]) and separator in ",;":
-            cells[-1] += separator + cell
-            if len(cells[-1]) > csv.field_size_limit():
-                return None
-        else:
-            cells.append(cell)
-    # Tabs and bars are often written with no quoting at all, commas and semicolons never.
-    if separator in ",;" and _is_open(cells[-1]):
-        return None
-    return [re.sub(r'^"(.*)"$', r"\1", cell) for cell in cells]
-
-
-def _is_open(cell: str) -> bool:
-    return cell.startswith('"') and cell.count('"') % 2 == 1
+    line = line.rstrip("\r\n")
+    cells = line.split(separator)
+    if separator in ",;":  # tabs and bars are often written with no quoting at all, these never
+        one_cell = f'((?:"[^"]*"[^"{separator}]*)*[^{separator}]*){separator}'
+        cells = re.findall(one_cell, line + separator)
+        if any(cell.startswith('"') and cell.count('"') % 2 for cell in cells):
+            return None
+    return [re.sub(r'^"(.*)"$', r"\1", cell).replace('""', '"') for cell in cells]
 
 
 class _Feed:

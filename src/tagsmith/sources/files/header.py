@@ -3,11 +3,16 @@
 import csv
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
+from tagsmith.errors import InputError
 from tagsmith.sources.columns import Options
 from tagsmith.sources.files.text import Line
 
+MOST_COLUMNS = 5_000
+
+_LONGEST = 100_000  # characters
 _SEPARATORS = ",\t;|"
 
 
@@ -18,16 +23,21 @@ class Header(NamedTuple):
     spaced: bool  # a space follows each separator
 
 
-def find_header(head: Sequence[Line], options: Options) -> Header | None:
+def find_header(head: Sequence[Line], options: Options) -> Header:
     """The row that names the most known columns; of equals, the widest, then the first."""
     ranked = (pair for mark in _SEPARATORS for pair in _candidates(head, mark, options))
-    return max(ranked, key=lambda pair: pair[0], default=(None, None))[1]
+    best = max(ranked, key=lambda pair: pair[0], default=None)
+    if best is None or len(best[1].names) > MOST_COLUMNS:
+        raise InputError(
+            f"the file doesn't begin with a header of at most {MOST_COLUMNS:,} columns"
+        )
+    return best[1]
 
 
 def _candidates(
     head: Sequence[Line], separator: str, options: Options
 ) -> Iterator[tuple[tuple[int, ...], Header]]:
-    lines = [line for _, line in head]
+    lines = list(takewhile(lambda line: len(line) < _LONGEST, (line for _, line in head)))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     widest = first = 0
     with suppress(csv.Error):

@@ -71,6 +71,6 @@ def open_stream(path: str) -> Iterator[Stream]:
                 )
     except EOFError:
         raise InputError("the compressed file is truncated") from None
-    except (OSError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, UnicodeError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or f"the file is damaged ({error})"
         raise InputError(reason) from None

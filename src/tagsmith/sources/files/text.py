@@ -30,13 +30,7 @@ class Text:
     """A stream's numbered lines, each with its line end."""
 
     def __init__(self, content: Previewed, encoding: str | None) -> None:
-        import chardet
-
-        encoding = (
-            encoding or chardet.detect(content.head, include_encodings=_ENCODINGS)["encoding"]
-        )
-        if encoding is None:
-            raise InputError("this is a binary file, not CSV, JSON Lines or Parquet")
+        encoding = encoding or _detect_encoding(content.head)
         try:
             self._text = io.TextIOWrapper(
                 io.BufferedReader(content, 1 << 16), encoding, "tagsmith.mark", newline=""
@@ -68,6 +62,15 @@ class Text:
             if not rows:
                 return
             yield Chunk(rows, lines, problems)
+
+
+def _detect_encoding(head: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(head, include_encodings=("ascii", *_ENCODINGS))["encoding"]
+    if found is None:
+        raise InputError("this is a binary file; if it is text after all, give --encoding")
+    return "utf-8" if found == "ascii" else found  # an accent may come after the head
 
 
 def has_bad_bytes(line: str) -> bool:

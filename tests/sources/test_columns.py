@@ -1,0 +1,118 @@
+"""Which column serves what, and what its values mean."""
+
+import json
+
+import pytest
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.sources import PostFile, read_posts
+
+
+@pytest.fixture
+def read(saved):
+    def posts_of(*records, **options):
+        return list(PostFile(saved("\n".join(map(json.dumps, records))), **options))
+
+    return posts_of
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"Tweet Text": "tea"},
+        {"text": "t…", "full_text": "tea"},
+        {"text": "tea", "status": "published"},
+        {"text": "tea", "content": "tea"},
+        {"tweet": "https://example.org/1", "body": "tea"},
+        {"clean_text": "tea", "context": "none"},
+    ],
+)
+def test_the_text_column_is_found(read, record):
+    assert read(record) == [Post("tea")]
+
+
+@pytest.mark.parametrize("names", [("text", "body"), ("first", "second")])
+def test_an_unclear_text_column_lists_the_choices(saved, names):
+    path = saved(",".join(names) + "\ntea,text\n")
+    with pytest.raises(InputError, match=f"--text-column.*'{names[0]}', '{names[1]}'"):
+        list(read_posts(path))
+    assert list(read_posts(path, text=names[0].upper())) == [Post("tea")]
+
+
+def test_keywords_override_usual_names(read):
+    record = {"text": "a", "user": "b", "id": 1, "w": "tea", "x": "ana", "y": "2024-03-05", "z": 7}
+    assert read(record, text="w", author="x", time="y", id="z") == [
+        Post("tea", "ana", "2024-03-05", 7)
+    ]
+    with pytest.raises(InputError, match=r"no column is named 'who'; give --author-column"):
+        read(record, author="who")
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        *((value, None) for value in ["1.54262E+18", "1,54262E+18", 1.54262e18, "NA", "", None]),
+        *((value, "12") for value in [12, 12.0, "12.0", " 12 "]),
+        ("12e45", "12e45"),
+    ],
+)
+def test_ids(read, given, expected):
+    assert read({"text": "tea", "id": given})[0].id == expected
+
+
+@pytest.mark.parametrize("author", ["Jose\u0301", {"id": 1, "screen_name": "José"}])
+def test_authors(read, author):
+    assert read({"text": "tea", "user": author})[0].author == "José"
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"text": "RT @ana: tea"}, True),
+        ({"is_retweet": "TRUE"}, True),
+        ({"retweeted_status_id": "798230711266254849"}, True),
+        ({"retweet": "False"}, False),
+        ({"retweet": 12}, False),
+        ({"retweeted_status_id": float("nan")}, False),
+    ],
+)
+def test_reposts(read, fields, expected):
+    assert read({"text": "tea"} | fields)[0].is_repost is expected
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        ["Thé", "cake"],
+        [{"text": "Thé"}, {"tag": "cake"}],
+        "['Thé', 'cake']",
+        '["#Th\\u00e9", "#cake"]',
+        "[{'text': 'Thé', 'indices': [0, 4]}, {'text': 'cake', 'indices': [5, 9]}]",
+        'c("Thé", "cake")',
+        "Thé, cake",
+        "Thé cake",
+        "#Thé #cake",
+    ],
+)
+def test_a_hashtags_column(read, listed):
+    assert read({"text": "We are #1", "hashtags": listed})[0].given_tags == ("Thé", "cake")
+
+
+def test_tags_in_the_text_beat_the_column(read):
+    assert read({"text": "#Tea", "hashtags": ["cake"]}) == [Post("#Tea")]
+
+
+def test_a_count_of_hashtags_is_not_a_tag(read):
+    assert read({"text": "tea", "hashtags": 0}) == [Post("tea")]
+
+
+def test_text_is_unescaped_once_and_half_an_emoji_is_replaced(read):
+    assert read({"text": "&lt;3 &amp;gt; &copy; \ud83d"}) == [Post("<3 &gt; &copy; \ufffd")]
+
+
+def test_posts_that_are_not_public_are_left_out_however_late_the_column_comes(saved):
+    late = [{"text": word, "visibility": word} for word in ["direct", "unlisted", "odd", "Public"]]
+    file = PostFile(saved("\n".join(map(json.dumps, [{"text": "tea"}] * 5_000 + late))))
+    assert {post.text for post in file} == {"tea", "Public"}
+    assert "3 left out: not public (lines 5001, 5002, 5003)" in file.report.summary()

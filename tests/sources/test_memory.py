@@ -1,0 +1,73 @@
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pytest
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.sources import as_posts
+
+WHEN = datetime(2024, 3, 5, 9, 30)
+RECORDS = [
+    {"Tweet": "tea", "user": "ana", "date": WHEN, "id": 7, "hashtags": ["Tea"]},
+    {"Tweet": None, "user": "bo", "date": WHEN, "id": 8, "hashtags": []},
+    {"Tweet": "cake", "user": None, "date": None, "id": None, "hashtags": None},
+]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        list,
+        iter,
+        pl.DataFrame,
+        pl.LazyFrame,
+        pd.DataFrame,
+        lambda r: pd.DataFrame(r).convert_dtypes(),
+    ],
+)
+def test_one_post_for_each_row(make):
+    expected = [Post("tea", "ana", WHEN, 7, tags=["Tea"]), Post(""), Post("cake")]
+    assert list(as_posts(make(RECORDS))) == expected
+
+
+@pytest.mark.parametrize(
+    "make", [list, pl.Series, pd.Series, lambda v: pd.Series(v, dtype="string")]
+)
+def test_one_post_for_each_text(make):
+    assert list(as_posts(make(["a &amp; b", None]))) == [Post("a &amp; b"), Post("")]
+
+
+def test_kinds_can_be_mixed_and_posts_pass_through():
+    post = Post("a", "ana")
+    found = list(as_posts([post, "b", {"text": "c"}, "d"]))
+    assert found[0] is next(as_posts(post)) is post
+    assert [each.text for each in found] == ["a", "b", "c", "d"]
+
+
+def test_an_endless_input_is_read_lazily():
+    assert next(as_posts({"text": f"post {n}"} for n in count())) == Post("post 0")
+
+
+def test_a_private_row_keeps_its_place_but_not_its_words():
+    assert list(as_posts([{"text": "secret", "visibility": "direct"}])) == [Post("")]
+
+
+def test_columns_can_be_named():
+    frame = pd.DataFrame([["tea", "ana"]])
+    assert list(as_posts(frame, text="0", author="1")) == [Post("tea", "ana")]
+
+
+@pytest.mark.parametrize("lone", ["tea", Path("posts.csv")])
+def test_a_lone_string_or_path_points_the_way(lone):
+    with pytest.raises(InputError, match=r"list.*read_posts"):
+        as_posts(lone)
+
+
+@pytest.mark.parametrize("data", [None, {"text": ["a"]}, [7], [["a"]], [{"text": ["a"]}], [{}]])
+def test_other_things_are_refused(data):
+    with pytest.raises(InputError):
+        list(as_posts(data))

@@ -1,0 +1,150 @@
+import csv
+import json
+from datetime import date
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tagsmith.errors import InputError
+from tagsmith.export import open_writer
+from tagsmith.sources import PostFile
+
+ADDED = {"suggested_tags": ["#Tea", "#Thé"], "suggested_scores": [0.5, 0.25]}
+QUICK = settings(max_examples=60, derandomize=True, deadline=None)
+
+
+def write(path, *batches, format=None):
+    tags, scores = ADDED["suggested_tags"], np.float32(ADDED["suggested_scores"])
+    with open_writer(path, format) as writer:
+        for rows in batches:
+            writer.write(rows, [tags] * len(rows), [scores] * len(rows))
+    return path
+
+
+def rows_of(path):
+    return [row for batch in PostFile(path).batches() for row in batch.rows]
+
+
+@pytest.mark.parametrize("name", ["o.jsonl", "o.JSONL.gz", "o.ndjson.xz", "o.parquet"])
+def test_values_are_exact(tmp_path, name):
+    row = {"text": "=1", "id": 2**63 + 1, "zip": "007", "user": {"ids": [1, None], "ok": True}}
+    assert rows_of(write(tmp_path / name, [row])) == [row | ADDED]
+
+
+@pytest.mark.parametrize("name", ["o.csv", "o.tsv", "o.csv.bz2"])
+def test_a_table_has_the_columns_of_every_row(tmp_path, name):
+    rows = rows_of(write(tmp_path / name, [{"text": 'a,\t"b"\r'}], [{"text": "c", "late": [1]}]))
+    added = {"suggested_tags": "#Tea #Thé", "suggested_scores": "0.5 0.25"}
+    assert rows == [{"text": 'a,\t"b"\r', "late": ""} | added, {"text": "c", "late": "[1]"} | added]
+
+
+def test_parquet_types_follow_the_whole_file(tmp_path):
+    first = {"text": "a", "n": 1, "id": 7, "big": 2**60, "user": {"a": None}, "none": {}}
+    last = {"text": "\ud83d", "n": 0.5, "id": "x", "big": 0.5, "user": {"b": [1]}, "late": True}
+    frame = pl.read_parquet(write(tmp_path / "o.parquet", [first], [last]))
+    assert frame.drop(*ADDED).to_dict(as_series=False) == {
+        "text": ["a", "\ufffd"],
+        "n": [1.0, 0.5],
+        "id": ["7", "x"],
+        "big": [str(2**60), "0.5"],
+        "user": [{"a": None, "b": None}, {"a": None, "b": [1]}],
+        "none": ["{}", None],
+        "late": [None, True],
+    }
+
+
+def test_parquet_input_keeps_its_types(tmp_path):
+    frame = pl.DataFrame(
+        {
+            "text": ["tea"],
+            "": pl.Series([1], dtype=pl.Int8),
+            "seen": pl.Series([1710451800_000000001]).cast(pl.Datetime("ns", "UTC")),
+            "day": [date(2024, 3, 14)],
+            "price": [Decimal("1.50")],
+        }
+    )
+    frame.write_parquet(tmp_path / "in.parquet")
+    [(rows, _)] = PostFile(tmp_path / "in.parquet").batches()
+    back = pl.read_parquet(write(tmp_path / "o.parquet", rows)).drop(*ADDED)
+    assert back.equals(frame)
+    assert back.schema == frame.schema
+    [row] = rows_of(write(tmp_path / "o.jsonl", rows))
+    assert (row["day"], row["price"]) == ("2024-03-14", "1.50")
+
+
+def test_formulas_stay_text_in_csv(tmp_path):
+    formulas = ["=1+1", "+x", "-2+3", "@ana hi", "\tx", " =1", "＝1"]
+    plain = ["-5", "-1.5e3", "a=b"]
+    path = write(tmp_path / "o.csv", [{"=name": value} for value in [*formulas, *plain, -7]])
+    with path.open(encoding="utf-8", newline="") as file:
+        cells = [row[0] for row in csv.reader(file)]
+    assert cells == ["'=name", *("'" + formula for formula in formulas), *plain, "-7"]
+
+
+@pytest.mark.parametrize("name", ["o.jsonl", "o.csv", "o.parquet"])
+def test_an_input_column_is_never_overwritten(tmp_path, name):
+    [row] = rows_of(write(tmp_path / name, [{"text": "a", "suggested_tags": "mine"}]))
+    assert list(row) == ["text", "suggested_tags", "suggested_tags_2", "suggested_scores_2"]
+    assert row["suggested_tags"] == "mine"
+
+
+@pytest.mark.parametrize("name", ["o.jsonl.gz", "o.csv", "o.parquet"])
+def test_a_failure_leaves_the_old_file(tmp_path, name):
+    path = tmp_path / name
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), open_writer(path) as writer:
+        writer.write([{"text": "a"}], [[]], [[]])
+        raise KeyboardInterrupt
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+def test_standard_output(capsysbinary):
+    write("-", [{"text": "\ud83d"}])
+    assert json.loads(capsysbinary.readouterr().out) == {"text": "\ud83d"} | ADDED
+    write("-", [{"text": "a"}], format="csv")
+    assert capsysbinary.readouterr().out.startswith(b"text,suggested_tags,")
+    write("-", format="parquet")
+    assert pl.read_parquet(capsysbinary.readouterr().out).columns == list(ADDED)
+
+
+@pytest.mark.parametrize("name", ["o.xlsx", "o", "o.gz", "o.parquet.gz"])
+def test_an_unknown_format_is_refused_before_any_work(tmp_path, name):
+    with pytest.raises(InputError):
+        write(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab"), inner),
+    max_leaves=6,
+)
+
+
+def without_nulls(value):
+    if isinstance(value, dict):
+        return {name: without_nulls(item) for name, item in value.items() if item is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
+@QUICK
+@given(st.lists(JSON, min_size=1, max_size=3))
+def test_any_json_survives(tmp_path_factory, values):
+    folder = tmp_path_factory.mktemp("out")
+    batches = [[{"text": "a", "v": value}] for value in values]
+    assert [row["v"] for row in rows_of(write(folder / "o.jsonl", *batches))] == values
+    for value, row in zip(values, rows_of(write(folder / "o.parquet", *batches)), strict=True):
+        as_json = isinstance(row["v"], str) and not isinstance(value, str)
+        assert without_nulls(json.loads(row["v"]) if as_json else row["v"]) == without_nulls(value)
+
+
+@QUICK
+@given(st.lists(st.text('a,;\t|"\r\né '), min_size=1, max_size=4))
+def test_any_text_survives_csv(tmp_path_factory, texts):
+    rows = [{"text": "a" + text, "id": "1"} for text in texts]
+    back = rows_of(write(tmp_path_factory.mktemp("out") / "o.csv", rows))
+    assert [row["text"] for row in back] == [row["text"] for row in rows]
