@@ -1,5 +1,6 @@
 """How this project calls numba: serial kernels that release the GIL and never allocate."""
 
+import logging
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -7,7 +8,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic, register_jitable
 
 Array = np.ndarray[Any, Any]
 Record = Any  # one row of a structured array; compiled code reads its fields as attributes
@@ -21,6 +24,23 @@ _EDITION = zlib.crc32(b"".join(map(Path.read_bytes, [Path(__file__), *_SOURCES])
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Sums may be reordered, so that they vectorise. NaN keeps its meaning: it marks a missing time.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says once why the first run is slow."""
+
+    has_spoken = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.has_spoken and compiling.data["dispatcher"].__module__.startswith("tagsmith"):
+            self.has_spoken = True
+            logging.getLogger("tagsmith").warning("Compiling for this machine. This happens once.")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Function) -> Function:
@@ -40,6 +60,22 @@ def part(function: Function) -> Function:
 def view(function: Function) -> Function:
     """A part that returns a slice. Without the runtime, only inlined code may."""
     return cast(Function, numba.njit(function, inline="always"))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]`, so that many cache misses are waited for at once."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        offset = context.cast(builder, arguments[1], index, numba.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(call, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        return context.get_dummy_value()
+
+    return numba.none(array, index), emit
 
 
 def record(**fields: Any) -> np.dtype[Any]:

@@ -27,26 +27,28 @@ def write_model(path: str | os.PathLike[str], parts: Mapping[str, State]) -> Non
         np.savez(file, allow_pickle=False, **arrays)
 
 
+def is_model(path: str | os.PathLike[str]) -> bool:
+    """Told by the first entry's name, so that a model cut short counts as damaged, not foreign."""
+    with Path(path).open("rb") as file:
+        start = file.read(64)
+    return start.startswith(_ZIP_START) and f"{_MANIFEST}.npy".encode() in start
+
+
 @contextmanager
 def reading_model(path: str | os.PathLike[str]) -> Iterator[dict[str, State]]:
     """The file's parts. Whatever proves wrong with them inside the block is the file's fault."""
     try:
-        file = Path(path).open("rb")  # noqa: SIM115
+        if not is_model(path):
+            raise ModelFileError(f"{path} is not a tagsmith model")
     except OSError as error:
         raise ModelFileError(f"can't open the model {path}: {error.strerror}") from error
-    with file:
-        # Known by its first entry, so that a file cut short is called damaged, not foreign.
-        start = file.read(64)
-        if not (start.startswith(_ZIP_START) and f"{_MANIFEST}.npy".encode() in start):
-            raise ModelFileError(f"{path} is not a tagsmith model")
-        file.seek(0)
-        try:
-            with np.load(file, allow_pickle=False) as archive:
-                yield _parts(archive, path)
-        except ModelFileError:
-            raise
-        except Exception as error:  # zip, NumPy and JSON each have many ways to say "broken"
-            raise ModelFileError(f"{path} is damaged: {error}") from error
+    try:
+        with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            yield _parts(archive, path)
+    except ModelFileError:
+        raise
+    except Exception as error:  # zip, NumPy and JSON each have many ways to say "broken"
+        raise ModelFileError(f"{path} is damaged: {error}") from error
 
 
 def _parts(archive: np.lib.npyio.NpzFile, path: str | os.PathLike[str]) -> dict[str, State]:

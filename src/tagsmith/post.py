@@ -1,7 +1,8 @@
 """The one shape that every source produces and every method reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from numbers import Integral
 
 from tagsmith.errors import InputError
@@ -69,13 +70,21 @@ class Post:
 
 def spellings_of(posts: Sequence[Post]) -> list[Sequence[str]]:
     """Each post's tags as written, without the sign. Many posts at once cost far less each."""
-    from tagsmith.text.hashtags import find_hashtags  # loads the compiler, so not before it's needed
+    from tagsmith.text.hashtags import (
+        find_hashtags,
+    )  # loads the compiler, so not before it's needed
 
     written = find_hashtags([post.text for post in posts])
     return [
         found if post.given_tags is None else post.given_tags
         for post, found in zip(posts, written, strict=True)
     ]
+
+
+def in_chunks(posts: Iterable[Post], size: int) -> Iterator[list[Post]]:
+    remaining = iter(posts)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
 
 
 def as_name(value: object) -> str | None:

@@ -2,10 +2,10 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, Self, TypeVar
 
 from tagsmith.errors import InputError, ModelFileError, UnsupportedError
@@ -21,7 +21,7 @@ from tagsmith.methods.protocol import (
     Settings,
 )
 from tagsmith.model_file import reading_model, write_model
-from tagsmith.post import Post, as_name
+from tagsmith.post import Post, as_name, in_chunks
 from tagsmith.ranking import Request, rank
 from tagsmith.sources import as_posts
 from tagsmith.state import State
@@ -53,7 +53,7 @@ class Recommender:
     ) -> None:
         self.method = method
         self.settings = settings
-        self.last_tally = Tally()
+        self.training_tally = Tally()  # what `train` made of its input; not saved
         self._table = table
         self._scorer = scorer
         self._blocked = frozenset(blocked)
@@ -73,7 +73,7 @@ class Recommender:
         scorer_type = method_named(method)
         chosen = scorer_type.Settings.checked(settings)
         table, tally = PostTable(), Tally()
-        for chunk in _chunks(as_posts(posts), POSTS_AT_ONCE):
+        for chunk in in_chunks(as_posts(posts), POSTS_AT_ONCE):
             table.add(chunk, tally)
             if len(table.alive) > 2 * chosen.max_posts:
                 table = table.newest(chosen.max_posts)
@@ -81,7 +81,7 @@ class Recommender:
             raise InputError(f"there is no hashtag to learn from: {tally}")
         table = table.newest(chosen.max_posts)
         model = cls(method, chosen, table, scorer_type.train(table, chosen, progress or _quiet))
-        model.last_tally = tally
+        model.training_tally = tally
         return model
 
     @classmethod
@@ -89,7 +89,9 @@ class Recommender:
         with reading_model(path) as parts:
             model = parts["model"].values
             if model["method"] not in METHODS:
-                raise ModelFileError(f"{path} needs the method {model['method']!r}; upgrade tagsmith")
+                raise ModelFileError(
+                    f"{path} needs the method {model['method']!r}; upgrade tagsmith"
+                )
             scorer_type = method_named(model["method"])
             settings = scorer_type.Settings.checked(model["settings"])
             table = PostTable.from_state(parts["posts"])
@@ -115,6 +117,11 @@ class Recommender:
     def tag_count(self) -> int:
         return len(self._table.vocabulary)
 
+    def posts(self) -> list[Post]:
+        """The posts held, in the order learned. Ids are kept only as hashes, so these have none."""
+        with self._lock.reading():
+            return list(self._table)
+
     def suggest(self, draft: Post | str, k: int = 5, min_score: float = 0.0) -> list[Suggestion]:
         """Up to `k` tags for a draft, best first. Tags that it already has are not repeated."""
         return self._suggest(Request(k, min_score), [_as_draft(draft)])[0]
@@ -124,15 +131,17 @@ class Recommender:
     ) -> list[list[Suggestion]]:
         """What `suggest` gives for each draft, worked out on every core."""
         suggest = partial(self._suggest, Request(k, min_score))
-        chunks = list(_chunks(as_posts(drafts), DRAFTS_AT_ONCE))
+        chunks = list(in_chunks(as_posts(drafts), DRAFTS_AT_ONCE))
         if len(chunks) < 2:
             return list(chain.from_iterable(map(suggest, chunks)))
         with ThreadPoolExecutor(_cores()) as pool:
             return list(chain.from_iterable(pool.map(suggest, chunks)))
 
-    def complete(self, draft: Post | str, prefix: str, k: int = 5) -> list[Suggestion]:
+    def complete(
+        self, draft: Post | str, prefix: str, k: int = 5, min_score: float = 0.0
+    ) -> list[Suggestion]:
         """Tags that start with `prefix`, by how well they suit the draft, which may end in it."""
-        post, request = _as_draft(draft), Request(k, prefix=tag_key(prefix))
+        post, request = _as_draft(draft), Request(k, min_score, tag_key(prefix))
         last = "".join(find_hashtags([post.text])[0][-1:])
         if last and tag_key(last) == request.prefix and post.text.endswith(last):
             post = post.with_text(post.text[: -len(last) - 1])  # it isn't a typed tag yet
@@ -152,7 +161,7 @@ class Recommender:
         """Learn posts in the order given. A known id with new text is an edit."""
         self._able(Learns, "learn new posts")
         tally = Tally()
-        for chunk in _chunks(as_posts(posts), POSTS_AT_ONCE):
+        for chunk in in_chunks(as_posts(posts), POSTS_AT_ONCE):
             with self._one_writer:
                 with self._lock.writing():
                     change = self._table.add(chunk, tally)
@@ -161,7 +170,9 @@ class Recommender:
                     self._able(Learns, "learn new posts").learn(change.added)
                 if len(self._table.alive) > self.settings.max_posts:
                     table = self._table.newest(int(KEPT_WHEN_FULL * self.settings.max_posts))
-                    self._swap(table, self._scorer.restore(table, self.settings, self._scorer.state()))
+                    self._swap(
+                        table, self._scorer.restore(table, self.settings, self._scorer.state())
+                    )
         return tally
 
     def forget(self, ids: Names = (), authors: Names = ()) -> int:
@@ -228,11 +239,6 @@ def _names(names: Names) -> list[str]:
 
 def _keys(tags: Names) -> set[str]:
     return set(Post("", tags=" ".join(_names(tags))).tags)
-
-
-def _chunks(posts: Iterator[Post], size: int) -> Iterator[list[Post]]:
-    while chunk := list(islice(posts, size)):
-        yield chunk
 
 
 def _cores() -> int:

@@ -15,7 +15,7 @@ import numpy as np
 
 from tagsmith.post import Post, spellings_of
 from tagsmith.state import State, require
-from tagsmith.text.keys import tag_key
+from tagsmith.text.keys import each_tag_once
 from tagsmith.vocabulary import Vocabulary
 
 NOBODY = -1
@@ -132,7 +132,9 @@ class PostTable:
             theirs = np.isin(self.authors, numbers) & np.array(self.alive, bool)
             identities += np.array(self._identities)[theirs].tolist()
         self._deleted |= dict.fromkeys(identities)
-        for oldest in list(islice(self._deleted, max(0, len(self._deleted) - REMEMBERED_DELETIONS))):
+        for oldest in list(
+            islice(self._deleted, max(0, len(self._deleted) - REMEMBERED_DELETIONS))
+        ):
             del self._deleted[oldest]
         return self._remove(sorted({self._rows[i] for i in identities if i in self._rows}))
 
@@ -154,7 +156,7 @@ class PostTable:
                 is_edit = versions.pop(identity)[0].text != post.text if post.id else False
                 tally.edits += is_edit
                 tally.repeats += not is_edit
-            versions[identity] = post, _each_tag_once(written)
+            versions[identity] = post, each_tag_once(written)
         return versions
 
     def _identity(self, post: Post, pending: dict[int, tuple[Post, list[str]]]) -> int:
@@ -279,13 +281,6 @@ def _check(state: State) -> None:
         require((arrays[counts] >= 0).all() and arrays[counts].sum() == len(arrays[cells]), cells)
     for name, least in (("authors", NOBODY), ("spellings", 0)):
         require(((arrays[name] >= least) & (arrays[name] < len(state.values[name]))).all(), name)
-
-
-def _each_tag_once(spellings: Sequence[str]) -> list[str]:
-    by_key: dict[str, str] = {}
-    for spelling in spellings:
-        by_key.setdefault(tag_key(spelling), spelling)
-    return list(by_key.values())
 
 
 def _digest(text: str) -> int:

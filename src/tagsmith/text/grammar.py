@@ -65,9 +65,7 @@ def link_span(text: Array, traits: Array, at: int) -> tuple[int, int, int]:
         return at, at, at
     after, has_more = _peek(text, host_end), traits[_peek(text, host_end + 1)]
     end = host_end
-    if host > at or after == SLASH or (after == COLON and has_more & DIGIT):
-        end = _path_end(text, traits, end)
-    elif after == QUERY and has_more & LETTER:
+    if host > at or after == SLASH or (after == COLON and has_more & DIGIT) or (after == QUERY and has_more & LETTER):
         end = _path_end(text, traits, end)
     return host, host_end, end
 

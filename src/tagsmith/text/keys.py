@@ -1,7 +1,7 @@
 """When two hashtags are the same tag, and which spelling to show."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 # One stray "#cLimate" among hundreds of "#climate" is a slip, not the community's CamelCase.
@@ -15,6 +15,16 @@ def tag_key(tag: str) -> str:
     ('fussball', 'tokyo', 'zähler')
     """
     return unicodedata.normalize("NFKC", tag).casefold().lstrip("#")
+
+
+def each_tag_once(spellings: Sequence[str]) -> list[str]:
+    """The first spelling of each tag, in order."""
+    if len(spellings) < 2:
+        return list(spellings)
+    by_key: dict[str, str] = {}
+    for spelling in spellings:
+        by_key.setdefault(tag_key(spelling), spelling)
+    return list(by_key.values())
 
 
 def preferred_spelling(uses: Mapping[str, int]) -> str:

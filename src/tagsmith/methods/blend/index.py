@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, kernel, part, record, view
+from tagsmith.compiled import Array, Record, kernel, part, prefetch, record, view
 from tagsmith.methods.blend.batch import Batch
 from tagsmith.methods.blend.terms import (
     KIND_MASK,
@@ -24,6 +24,7 @@ from tagsmith.methods.blend.terms import (
 # The time in which a use fades to 1/e: about an hour, a day, ten days and two months.
 FADES = (SECONDS_A_DAY / 20, SECONDS_A_DAY, 10 * SECONDS_A_DAY, 60 * SECONDS_A_DAY)
 ADOPTION_FADE = 3 * SECONDS_A_DAY
+SHAPE_MASK = (1 << 18) - 1  # small enough to stay in the cache, where the hash table does not
 
 POST = record(clock="f8", author="i4", first_tag="i4", tag_count="i4", inverse_length="f4")
 TAG_STATS = record(
@@ -54,11 +55,12 @@ class Index(NamedTuple):
     post_tags: Array
     tags: Array  # by the vocabulary's number
     tag_letters: Array
+    shapes: Array  # by the low bits of a shape: whether any tag may have it
 
 
 def empty_index() -> Index:
     kinds = (TOTALS, TERM, np.int32, LINK, POST, np.int32, TAG_STATS, np.int32)
-    return Index(*(np.zeros(1, kind) for kind in kinds))
+    return Index(*(np.zeros(1, kind) for kind in kinds), np.zeros(SHAPE_MASK + 1, np.bool_))
 
 
 @view
@@ -78,6 +80,7 @@ def room_needed(index: Index, keys: Array) -> int:
     needed = 0
     for key in keys:
         term = index.terms[slot_of(index.terms, key)]
+        prefetch(index.postings, term.start + term.count)
         needed += 2 * term.room + 1 if term.count == term.room else 0
     return needed
 
@@ -100,7 +103,9 @@ def add_post(index: Index, batch: Batch, i: int, keys: Array) -> None:
         index.post_tags[totals.post_tags] = tag
         totals.post_tags += 1
         if index.tags[tag].uses == 0:
-            _append(totals, index.terms, index.postings, key_of(SHAPE, shape_of(index, tag)), tag)
+            shape = shape_of(index, tag)
+            _append(totals, index.terms, index.postings, key_of(SHAPE, shape), tag)
+            index.shapes[shape & SHAPE_MASK] = True
             totals.tags += 1
         _count_use(index, tag, head.row)
 

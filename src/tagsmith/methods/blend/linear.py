@@ -6,20 +6,18 @@ weight, a link keeps the running share of the term's posts that had the tag.
 """
 
 import math
-import os
 from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, part
+from tagsmith.compiled import Array, Record, part, prefetch
 from tagsmith.methods.blend.index import Index
 from tagsmith.methods.blend.terms import KIND_MASK, LAST_WEIGHTED, rarity, slot_of
 
-MOST_LINKS = int(os.environ.get("LINKS", 63))
-LEARNING_RATE = float(os.environ.get("LR", 3.0))
-SLOWING = float(os.environ.get("SLOW", 0.0))
-TARGET = float(os.environ.get("TARGET", 0.5))
-SHARE_MEMORY = int(os.environ.get("SM", 1000))  # posts
+MOST_LINKS = 63
+LEARNING_RATE = 15.0
+SLOWING = 0.33  # a term's steps shrink with this power of its posts
+SHARE_MEMORY = 1000  # posts
 
 
 class Gradient(NamedTuple):
@@ -36,6 +34,8 @@ def input_scale(index: Index, keys: Array) -> float:
     for key in keys:
         term = index.terms[slot_of(index.terms, key)]
         if key & KIND_MASK <= LAST_WEIGHTED and term.count:
+            for at in range(term.first_link, term.first_link + min(term.links, 16), 4):
+                prefetch(index.links, at)
             squares += input_of(term.count, index.totals[0].posts) ** 2
     return 1 / math.sqrt(squares)
 
@@ -68,7 +68,7 @@ def descend(index: Index, keys: Array, tags: Array, gradient: Gradient) -> None:
     for tag in gradient.touched[:count]:
         by_tag[tag].value = math.exp(min(by_tag[tag].value, np.float32(40)))
         total += by_tag[tag].value
-    mass = len(tags) ** TARGET
+    mass = math.sqrt(len(tags))  # a post stuffed with tags says little about each
     for tag in gradient.touched[:count]:
         by_tag[tag].value *= -mass / total
     for tag in tags:
@@ -93,7 +93,7 @@ def _update(index: Index, term: Record, tags: Array, by_tag: Array, step: float)
     linked = 0
     for link in index.links[term.first_link : term.first_link + term.links]:
         cell = by_tag[link.tag]
-        link.weight += step * cell.value
+        link.weight += np.float32(step) * cell.value
         link.share += rate * (np.float32(cell.is_true) - link.share)
         linked += cell.is_true
     if linked == len(tags):

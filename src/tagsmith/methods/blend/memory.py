@@ -17,7 +17,7 @@ from tagsmith.methods.blend.index import (
     room_needed,
 )
 from tagsmith.methods.blend.linear import MOST_LINKS, Gradient, descend
-from tagsmith.methods.blend.terms import MOST_TERMS, TERM, list_terms, slot_of
+from tagsmith.methods.blend.terms import MOST_TERMS, TERM, list_terms, prefetch_terms, slot_of
 from tagsmith.state import State, require
 from tagsmith.table import PostTable
 from tagsmith.text.scanner import scan
@@ -145,6 +145,7 @@ def _add_posts(
     totals = index.totals[0]
     for i in range(start, stop):
         keys = all_keys[: list_terms(batch, i, False, all_keys)]
+        prefetch_terms(index.terms, keys)
         # A new tag also joins a list of tags, which is shorter than the vocabulary.
         postings = room_needed(index, keys) + 4 * (len(index.tags) + MOST_TAGS)
         if (
@@ -154,7 +155,9 @@ def _add_posts(
         ):
             return i, postings
         if with_weights:
-            descend(index, keys, batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]], gradient)
+            descend(
+                index, keys, batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]], gradient
+            )
         add_post(index, batch, i, keys)
     return stop, 0
 

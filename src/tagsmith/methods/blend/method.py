@@ -1,8 +1,8 @@
 """`blend` behind the method protocol."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from tagsmith.methods.blend.batch import Batch, batch_of_drafts
 from tagsmith.methods.blend.candidates import ANY_TAG, Candidates, find_candidates
 from tagsmith.methods.blend.memory import Memory
 from tagsmith.methods.blend.ranker import Ranker, squashed
+from tagsmith.methods.blend.reasons import SPELLED, reasons_for, related_to
 from tagsmith.methods.blend.replay import plan_examples, replay
 from tagsmith.methods.blend.workspace import Workspace, fits, workspace_for
 from tagsmith.methods.protocol import NO_TAG, Progress, Scores
@@ -22,6 +23,9 @@ from tagsmith.state import State
 from tagsmith.table import PostTable
 from tagsmith.text.keys import camel_case
 from tagsmith.text.scanner import GLUED
+
+PASSES, TUNING_RATE = 2, 0.003
+MOST_REASONS = 4
 
 
 class BlendSettings(protocol.Settings):
@@ -43,9 +47,8 @@ class Blend:
         rng, memory = np.random.default_rng(settings.seed), Memory(posts)
         plan = plan_examples(len(posts), settings.examples, rng)
         examples = replay(memory, plan, rng, partial(progress, "Learning posts"))
-        if os.environ.get("KEEP"):
-            cls.examples = examples
-        ranker = Ranker.untrained(rng).fitted(examples, int(os.environ.get("PASSES", 4)), float(os.environ.get("RATE", 0.01)), rng, partial(progress, "Training the ranker"))
+        tuning = partial(progress, "Tuning the ranker")
+        ranker = Ranker.starter().fitted(examples, PASSES, TUNING_RATE, rng, tuning)
         return cls(memory, ranker, settings)
 
     @classmethod
@@ -66,15 +69,32 @@ class Blend:
         self._memory.forget(rows)
 
     def score(self, drafts: Sequence[Post], among: Sequence[int] | None = None) -> Scores:
+        batch, out = self._candidates(drafts, among)
+        tags = out.found["tag"]
+        is_offered = out.found["is_filled"] if self._settings.coin else tags != NO_TAG
+        values = self._ranker.probabilities(squashed(out.numbers())) * is_offered
+        return Scores(tags, values, partial(_coined, drafts, batch, out.found))
+
+    def related(self, tag: int) -> Scores:
+        return related_to(self._memory.index, tag)
+
+    def reasons(self, draft: Post, key: str) -> list[str]:
+        tag = self._memory.table.vocabulary.numbers.get(key)
+        if tag is None or not self._memory.index.tags[tag]["uses"]:
+            return [SPELLED, "a new tag"]
+        batch, out = self._candidates([draft], [tag])
+        reasons = reasons_for(self._memory, draft.text, batch, tag, out.signals[0, 0])
+        return list(islice(reasons, MOST_REASONS))
+
+    def _candidates(
+        self, drafts: Sequence[Post], among: Sequence[int] | None
+    ) -> tuple[Batch, Candidates]:
         batch, out = batch_of_drafts(self._memory.table, drafts), Candidates.room_for(len(drafts))
         wanted = ANY_TAG if among is None else np.array(among, np.int32)
         work = self._workspace()
         find_candidates(self._memory.index, batch, 0, len(drafts), wanted, work, out)
         self._idle_workspaces.append(work)
-        tags = out.found["tag"]
-        is_offered = out.found["is_filled"] if self._settings.coin else tags != NO_TAG
-        values = self._ranker.probabilities(squashed(out.numbers())) * is_offered
-        return Scores(tags, values, partial(_coined, drafts, batch, out.found))
+        return batch, out
 
     def _workspace(self) -> Workspace:
         try:

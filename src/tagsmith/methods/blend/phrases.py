@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tagsmith.compiled import Array, Record, part
-from tagsmith.methods.blend.index import Index, postings_of
+from tagsmith.methods.blend.index import SHAPE_MASK, Index, postings_of
 from tagsmith.methods.blend.terms import (
     SHAPE,
     TAG_WORD,
@@ -16,6 +16,7 @@ from tagsmith.methods.blend.terms import (
     pair_key,
     rarity,
     stem_of,
+    word_of,
 )
 from tagsmith.methods.blend.workspace import (
     GRAM_BITS,
@@ -50,9 +51,8 @@ def gather_phrases(index: Index, tokens: Array, letters: Array, work: Workspace)
             phrase = work.phrases[draft.phrases]
             phrase.shape, phrase.first, phrase.last, phrase.repeats = shape, first, last, 0
             phrase.letters = token.last_letter - tokens[first].first_letter
-            tags = postings_of(index, key_of(SHAPE, shape))
-            if len(tags):
-                _spell(index, tags, work)
+            if index.shapes[shape & SHAPE_MASK] and len(postings_of(index, key_of(SHAPE, shape))):
+                _spell(index, postings_of(index, key_of(SHAPE, shape)), work)
             elif _can_coin(tokens, letters, phrase):
                 coined = _coin(phrase, coined, work)
     return coined
@@ -103,12 +103,12 @@ def _describe_words(index: Index, tokens: Array, letters: Array, words: Array) -
         token, word = tokens[at], words[at]
         word.tag_rate = word.spelled_rate = 0
         if token.kind == scanner.WORD:
-            stem = stem_of(letters, token.first_letter, token.last_letter)
-            in_tags = len(postings_of(index, key_of(TAG_WORD, stem)))
-            plain = len(postings_of(index, key_of(WORD, stem)))
+            whole, stem = word_of(letters, token), stem_of(letters, token)
+            in_tags = len(postings_of(index, key_of(TAG_WORD, whole)))
+            plain = len(postings_of(index, key_of(WORD, whole)))
             word.as_word, word.as_pair = plain, len(postings_of(index, pair_key(previous, stem)))
             word.tag_rate = (in_tags + 0.3) / (in_tags + plain + 2)
-            word.rarity = rarity(in_tags + plain, index.totals[0].posts)
+            word.rarity = rarity(max(in_tags, plain), index.totals[0].posts)
             previous = stem
 
 
@@ -146,21 +146,25 @@ def _can_coin(tokens: Array, letters: Array, phrase: Record) -> bool:
     for letter in letters[first.first_letter : last.last_letter]:
         has_letter |= letter > 57  # past the digits
     is_short = first.script or phrase.last - phrase.first < MOST_COINED_WORDS
-    return has_letter and is_short and (2 if first.script else 3) <= phrase.letters <= LONGEST_COINED
+    return (
+        has_letter and is_short and (2 if first.script else 3) <= phrase.letters <= LONGEST_COINED
+    )
 
 
 @part
 def _coin(phrase: Record, count: int, work: Workspace) -> int:
     draft, words = work.draft[0], work.words[phrase.first : phrase.last + 1]
-    for kept in work.coined[:count]:
-        if work.phrases[kept.item].shape == phrase.shape:
-            work.phrases[kept.item].repeats += 1
-            return count
     # A rough guess that spares the ranker most phrases: words that are often in tags, and few.
     rate = 0.0
     for word in words:
         rate += word.tag_rate / len(words)
     edges = math.sqrt(words[0].tag_rate * words[-1].tag_rate) * (words[0].rarity + words[-1].rarity)
-    phrase.promise = math.sqrt(rate * edges / (1 + plain_uses(work.words, phrase))) / len(words) ** 1.5
+    promise = np.float32(rate * edges / (1 + plain_uses(work.words, phrase)) / len(words) ** 3)
+    if count == len(work.coined) and promise < work.coined[count - 1].value:
+        return count
+    for kept in work.coined[:count]:
+        if work.phrases[kept.item].shape == phrase.shape:
+            work.phrases[kept.item].repeats += 1
+            return count
     draft.phrases += 1
-    return keep_best(work.coined, count, phrase.promise, draft.phrases - 1)
+    return keep_best(work.coined, count, promise, draft.phrases - 1)

@@ -1,9 +1,10 @@
 """A small network from a candidate's signals to the probability that the author uses it."""
 
-import os
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from tagsmith.compiled import Array
 from tagsmith.methods.blend.signals import NAMES
 from tagsmith.state import State, require
 
-WIDTHS = (len(NAMES), int(os.environ.get("H1", 48)), int(os.environ.get("H2", 16)), 1)
-DRAFTS_A_STEP = int(os.environ.get("BS", 64))
-ORDER_WEIGHT = float(os.environ.get("OW", 3.0))  # of getting a draft's order right, beside each probability
+STARTER = Path(__file__).with_name("starter.json")
+WIDTHS = (len(NAMES), 64, 32, 1)
+DRAFTS_A_STEP = 64
+ORDER_WEIGHT = 6.0  # of getting a draft's order right, beside each probability
 
 
 @dataclass
@@ -46,6 +48,13 @@ class Ranker:
         return cls([w.astype(np.float32) for w in weights], biases)
 
     @classmethod
+    def starter(cls) -> "Ranker":
+        """Trained on many communities by `benchmarks/train_starter.py`, so that few posts suffice."""
+        saved = json.loads(STARTER.read_text())
+        require(saved.pop("signals") == NAMES, "signals")
+        return cls.from_state(State(saved))
+
+    @classmethod
     def from_state(cls, state: State) -> "Ranker":
         layers = range(len(WIDTHS) - 1)
         weights = [np.array(state.arrays[f"weights_{i}"], np.float32) for i in layers]
@@ -73,8 +82,10 @@ class Ranker:
     ) -> "Ranker":
         """A copy trained further by Adam, at a rate that falls to zero."""
         count = len(examples.inputs)
-        sample = examples.inputs[:: count // 500 + 1][examples.is_filled[:: count // 500 + 1]]
-        centre = sample.mean(axis=0) if len(sample) else np.zeros(WIDTHS[0], np.float32)
+        if not examples.is_filled.any():
+            return self
+        sample = examples.inputs[:: count // 500 + 1]
+        centre = sample.mean(axis=(0, 1))
         ranker = self._shifted(centre)  # centred inputs train much faster
         parameters = ranker.weights + ranker.biases
         means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))

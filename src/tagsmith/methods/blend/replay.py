@@ -4,7 +4,6 @@ An example is a later post, without its tags, scored at a moment when the memory
 ones. So no signal can have seen the post itself or any after it.
 """
 
-import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -23,14 +22,14 @@ from tagsmith.table import PostTable
 from tagsmith.text.hashtags import without_hashtags
 
 # One ranker serves every way of asking, so each has its share of the examples.
-FRESH = float(os.environ.get("FRESH", 0.35))  # the others meet a memory that has fallen behind,
+FRESH = 0.35  # the others meet a memory that has fallen behind,
 LONGEST_LAG = 0.12  # by up to this share of the table
 AS_WORDS = 0.33  # tags inside the sentence become words; otherwise they are cut out
 TYPED = 0.2  # of posts with several tags: some stay, as if typed already
 NO_AUTHOR, NO_TIME, NEITHER = 0.04, 0.06, 0.22
 GIBBERISH = 0.015  # no tag is right for these
 DRAFTS_A_POST = 3  # at most, on average
-SKEW = float(os.environ.get("SKEW", 3))
+SKEW = 3  # late posts are likelier examples: they meet a memory like the finished one
 
 
 class Plan(NamedTuple):
@@ -41,8 +40,7 @@ class Plan(NamedTuple):
 
 
 def plan_examples(posts: int, most: int, rng: np.random.Generator) -> Plan:
-    count = min(most, DRAFTS_A_POST * (posts - 1))
-    # Late posts are the likeliest: they meet a memory most like the finished one.
+    count = min(most, DRAFTS_A_POST * max(posts - 1, 0))
     rows = 1 + (rng.power(SKEW, count) * (posts - 1)).astype(np.int64)
     lags = (rng.random(count) ** 1.5 * LONGEST_LAG * posts).astype(np.int64)
     moments = np.maximum(rows - lags * (rng.random(count) > FRESH), 1)
@@ -119,4 +117,6 @@ def _mark_right(index: Index, found: Array, tags: Array, bounds: Array, is_right
             for place in range(found.shape[1]):
                 candidate = found[i, place]
                 is_coined = candidate.is_filled and candidate.tag == NO_TAG
-                is_right[i, place] |= candidate.shape == shape if is_coined else candidate.tag == tag
+                is_right[i, place] |= (
+                    candidate.shape == shape if is_coined else candidate.tag == tag
+                )

@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 
-from tagsmith.compiled import Array, part, record, view
+from tagsmith.compiled import Array, Record, part, prefetch, record, view
 from tagsmith.methods.blend.batch import MOST_TAGS, Batch
 from tagsmith.text import scanner
 
 # A term's key is a hash with its kind in the low bits. Saved weights are filed under these keys.
 (
     WORD,
-    PAIR,  # of consecutive words
+    STEM,  # the first letters of a longer word, in every language
+    PAIR,  # of consecutive words' stems
     NAME,  # a mention, or a link's host
     WEEKDAY,
     EVERYONE,  # every post has it
@@ -21,13 +22,13 @@ from tagsmith.text import scanner
     DAY,
     USE,  # an author and a tag
     SHAPE,  # a tag's folded letters. It lists tags, where the others list posts.
-) = range(1, 12)
+) = range(1, 13)
 KIND_MASK = 15
 LAST_WEIGHTED = EVERYONE  # the linear model reads the kinds up to here
 
-STEM = 6  # a word's first letters stand for it, in every language
+STEM_LETTERS = 5
 MOST_TOKENS = 400  # of a post; the rest of an essay is not read
-MOST_TERMS = 3 * MOST_TOKENS + 2 * MOST_TAGS + 8
+MOST_TERMS = 4 * MOST_TOKENS + 2 * MOST_TAGS + 8
 SECONDS_A_DAY = 86_400.0
 
 TERM = record(
@@ -67,8 +68,14 @@ def use_key(author: int, tag: int) -> int:
 
 
 @part
-def stem_of(letters: Array, start: int, end: int) -> int:
-    return mix_letters(0, letters, start, min(end, start + STEM))
+def word_of(letters: Array, token: Record) -> int:
+    return mix_letters(0, letters, token.first_letter, token.last_letter)
+
+
+@part
+def stem_of(letters: Array, token: Record) -> int:
+    end = min(token.last_letter, token.first_letter + STEM_LETTERS)
+    return mix_letters(0, letters, token.first_letter, end)
 
 
 @part
@@ -86,6 +93,12 @@ def slot_of(terms: Array, key: int) -> int:
     return slot
 
 
+@part
+def prefetch_terms(terms: Array, keys: Array) -> None:
+    for key in keys:
+        prefetch(terms, key >> 4 & len(terms) - 1)
+
+
 @view
 def tokens_of(batch: Batch, i: int) -> Array:
     return batch.tokens[batch.token_bounds[i] : batch.token_bounds[i + 1]][:MOST_TOKENS]
@@ -100,18 +113,19 @@ def list_terms(batch: Batch, i: int, is_draft: bool, keys: Array) -> int:
     """
     count, previous = np.int64(0), np.int64(0)
     for token in tokens_of(batch, i):
-        stem = stem_of(batch.letters, token.first_letter, token.last_letter)
+        word, stem = word_of(batch.letters, token), stem_of(batch.letters, token)
         if token.kind == scanner.WORD or token.kind == scanner.EMOJI:
-            count = _put(keys, count, key_of(WORD, stem))
+            count = _put(keys, count, key_of(WORD, word))
         if token.kind == scanner.WORD:
+            if token.last_letter - token.first_letter >= STEM_LETTERS:
+                count = _put(keys, count, key_of(STEM, stem))
             if previous:
                 count = _put(keys, count, pair_key(previous, stem))
             previous = stem
         if token.kind == scanner.TAG_WORD or (is_draft and token.kind == scanner.WORD):
-            count = _put(keys, count, key_of(TAG_WORD, stem))
+            count = _put(keys, count, key_of(TAG_WORD, word))
         if token.kind == scanner.MENTION or token.kind == scanner.LINK:
-            name = mix_letters(0, batch.letters, token.first_letter, token.last_letter)
-            count = _put(keys, count, key_of(NAME, name))
+            count = _put(keys, count, key_of(NAME, word))
 
     head = batch.heads[i]
     for tag in batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]]:

@@ -1,11 +1,10 @@
 """Gathers evidence for tags from the newest posts of each of a draft's terms."""
 
 import math
-import os
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, part
+from tagsmith.compiled import Array, Record, part, prefetch
 from tagsmith.methods.blend.index import Index, tags_of
 from tagsmith.methods.blend.linear import input_of, input_scale
 from tagsmith.methods.blend.terms import (
@@ -16,28 +15,33 @@ from tagsmith.methods.blend.terms import (
     NAME,
     PAIR,
     SECONDS_A_DAY,
+    STEM,
     TAG,
     TAG_WORD,
     WEEKDAY,
     WORD,
+    prefetch_terms,
     rarity,
     slot_of,
 )
 from tagsmith.methods.blend.workspace import WINDOW, Workspace, evidence_for, keep_best
 
-WORD_WINDOW = int(os.environ.get("WW", 60))
-TAG_WORD_WINDOW = int(os.environ.get("TW", 30))
-COMMON = float(os.environ.get("COMMON", 0.2))  # a word of less rarity is left to the linear model
-TURNS = int(os.environ.get("TURNS", 8))  # the posts that another author may have in one window
+WORD_WINDOW = 40
+COMMON = 0.25  # in rarity: about one post in twenty, of 100,000
+TURNS = 8  # the posts that another author may have in one window
 REACH = 4  # how many windows back a scan goes to get past one author's flood
 FRESH = 2 * SECONDS_A_DAY
-SIMP = float(os.environ.get("SIMP", 2))
-RP = float(os.environ.get("RP", 2))
+VOTERS = 12  # of a window vote at once; the rest only if they prove to be neighbours
 
 
 @part
 def gather_votes(index: Index, keys: Array, author: int, work: Workspace) -> None:
     draft, posts = work.draft[0], index.totals[0].posts
+    prefetch_terms(index.terms, keys)
+    for key in keys:
+        term = index.terms[slot_of(index.terms, key)]
+        prefetch(index.postings, term.start + term.count - 1)
+        prefetch(index.postings, term.start + term.count - 17)
     scale = input_scale(index, keys)
     for voter in range(len(keys)):
         kind = keys[voter] & KIND_MASK
@@ -48,16 +52,25 @@ def gather_votes(index: Index, keys: Array, author: int, work: Workspace) -> Non
         draft.known_words += kind == WORD
         weight = rarity(term.count, posts)
         _read_links(index, term, scale * input_of(term.count, posts), weight, work)
-        if kind == WEEKDAY or (kind <= PAIR and weight < COMMON and term.count > WINDOW):
+        size = _window_size(kind, term.count, weight)
+        if size == 0:
             continue
-        size = TAG_WORD_WINDOW if kind == TAG_WORD else WORD_WINDOW if kind <= NAME else WINDOW
-        size = size // 2 if kind == EVERYONE else size
         rows = work.window[: _window(index, term, size, author, work)]
         if kind == AUTHOR or kind == EVERYONE or kind == DAY:
             _vote_by_time(index, kind, rows, work)
         else:
             _vote_by_content(index, kind, voter + 1, weight, rows, work)
     _vote_by_neighbours(index, author, work)
+
+
+@part
+def _window_size(kind: int, posts: int, weight: float) -> int:
+    """Common terms are left to the linear model, which has seen all their posts."""
+    if kind == WEEKDAY or (kind == STEM and posts > WORD_WINDOW):
+        return 0
+    if kind <= NAME:
+        return 0 if weight < COMMON and posts > WINDOW else WORD_WINDOW
+    return VOTERS if kind == TAG_WORD else WINDOW // 2 if kind == EVERYONE else WINDOW
 
 
 @part
@@ -74,6 +87,8 @@ def _read_links(index: Index, term: Record, x: float, weight: float, work: Works
 def _window(index: Index, term: Record, size: int, author: int, work: Workspace) -> int:
     """Fill `work.window` with a term's newest posts, newest first, with no other author having more than a few."""
     count, end = 0, term.start + term.count
+    for row in index.postings[max(term.start, end - size) : end]:
+        prefetch(index.posts, row)
     for at in range(end - 1, max(term.start, end - REACH * size) - 1, -1):
         row = index.postings[at]
         poster = index.posts[row].author
@@ -82,6 +97,8 @@ def _window(index: Index, term: Record, size: int, author: int, work: Workspace)
                 continue
             work.turns[poster] += 1
         work.window[count] = row
+        if count < VOTERS:
+            prefetch(index.post_tags, index.posts[row].first_tag)
         count += 1
         if count == size:
             break
@@ -95,23 +112,27 @@ def _vote_by_content(
     index: Index, kind: int, voter: int, weight: float, rows: Array, work: Workspace
 ) -> None:
     draft, now = work.draft[0], index.totals[0].now
-    share = np.float32(1 / (len(rows) + 1))
-    vote, likeness = np.float32(weight) * share, np.float32(weight**RP)
+    voters = rows if kind == TAG else rows[:VOTERS]
+    share = np.float32(1 / (len(voters) + 1))
+    vote, likeness = np.float32(weight) * share, np.float32(weight)
     if kind == TAG_WORD:
         likeness *= np.float32(0.5)
     draft.weight += likeness
+    near = draft.near
     for row in rows:
-        post = index.posts[row]
-        work.near[draft.near] = row
-        draft.near += work.similarity[row] == 0
+        work.near[near] = row
+        near += work.similarity[row] == 0
         work.similarity[row] += likeness
+    draft.near = near
+    for row in voters:
+        post = index.posts[row]
         fresh_vote = vote * np.float32(FRESH / (FRESH + now - post.clock))
         for tag in tags_of(index.post_tags, post):
             evidence = evidence_for(draft, work.places, work.evidence, tag)
             given = share + (evidence.vote if evidence.voter == voter else np.float32(0))
             evidence.voter, evidence.vote = voter, given
             evidence.by_fresh_posts += fresh_vote
-            if kind == WORD:
+            if kind <= STEM:
                 evidence.by_words += vote
                 evidence.best_word = max(evidence.best_word, given)
             elif kind == PAIR:
@@ -162,10 +183,10 @@ def _vote_by_neighbours(index: Index, author: int, work: Workspace) -> None:
         work.similarity[row] = 0
     total = 1e-3
     for neighbour in work.neighbours[:count]:
-        total += neighbour.value**SIMP
+        total += neighbour.value**2
         draft.nearest = max(draft.nearest, neighbour.value)
     for neighbour in work.neighbours[:count]:
-        post, vote = index.posts[neighbour.item], neighbour.value**SIMP / total
+        post, vote = index.posts[neighbour.item], neighbour.value**2 / total
         for tag in tags_of(index.post_tags, post):
             evidence = evidence_for(draft, work.places, work.evidence, tag)
             evidence.by_neighbours += vote

@@ -1,6 +1,5 @@
 """One thread's scratch space for one draft at a time."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,9 @@ from tagsmith.methods.blend.index import Index
 from tagsmith.methods.blend.terms import MOST_TERMS, MOST_TOKENS
 
 WINDOW = 200  # the most posts that are read for one term
-NEIGHBOURS = int(os.environ.get("NB", 30))
-KNOWN_CANDIDATES = int(os.environ.get("KC", 48))
-COINED_CANDIDATES = int(os.environ.get("CC", 8))
+NEIGHBOURS = 30
+KNOWN_CANDIDATES = 46
+COINED_CANDIDATES = 10
 CANDIDATES = KNOWN_CANDIDATES + COINED_CANDIDATES
 LONGEST_PHRASE = 12  # tokens; in a script without spaces, each character is one
 GRAM_BITS = 13
@@ -47,7 +46,7 @@ EVIDENCE = record(
     phrase="i4",  # one more than the number of the phrase that spells it, or 0
 )
 # Consecutive words of the draft, as a possible tag.
-PHRASE = record(shape="i8", first="i4", last="i4", letters="i4", repeats="i4", promise="f4")
+PHRASE = record(shape="i8", first="i4", last="i4", letters="i4", repeats="i4")
 WORD_FACTS = record(
     as_word="f4",  # posts that have it as a plain word,
     as_pair="f4",  # after the word that it follows here,

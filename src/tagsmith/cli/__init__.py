@@ -1,0 +1,58 @@
+"""The `tagsmith` command. Commands import the model late, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from tagsmith.cli import editing, inspecting, suggesting, training
+from tagsmith.cli.output import tell
+from tagsmith.errors import TagsmithError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (
+    suggesting.demo,
+    inspecting.inspect,
+    training.train,
+    suggesting.suggest,
+    suggesting.tag,
+    editing.learn,
+    editing.forget,
+    editing.rules,
+    inspecting.methods,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+def _tagsmith(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Suggest hashtags, learned from a community's own posts. Start with `tagsmith demo`."""
+    if show_version or context.invoked_subcommand is None:
+        print(f"tagsmith {version('tagsmith')}" if show_version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run a command. Whatever a user can mend ends as one line and a non-zero exit."""
+    # Unwinding, unlike the default, removes half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        status = app(prog_name="tagsmith", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        tell(f"tagsmith: {error.format_message()}")
+        status = error.exit_code
+    except BrokenPipeError:  # as in `tagsmith tag ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except (TagsmithError, OSError) as error:
+        path = getattr(error, "filename", None)
+        tell(f"tagsmith: {path}: {os.strerror(error.errno)}" if path else f"tagsmith: {error}")
+        status = 1
+    sys.exit(status)

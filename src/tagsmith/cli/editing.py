@@ -1,0 +1,85 @@
+"""`learn`, `forget` and `rules`: the commands that change a model file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import tagsmith
+from tagsmith.cli.options import AsJson, Files, Model, Reading, posts_of, reads_posts
+from tagsmith.cli.output import counted, progress_bar, show, show_json
+from tagsmith.cli.training import report_learning
+from tagsmith.errors import InputError, ModelFileError
+
+
+@reads_posts
+def learn(path: Model, files: Files, reading: Reading, as_json: AsJson = False) -> None:
+    """Add posts to a model."""
+    sources = [reading.open(file) for file in files]
+    with progress_bar() as progress, _editing(path) as model:
+        # Exports often list the newest first, and "recent" means learned last.
+        posts = list(posts_of(sources, progress))
+        if all(post.created_at for post in posts):
+            posts.sort(key=lambda post: post.created_at or 0)
+        progress("Learning posts", None)
+        tally = model.learn(posts)
+    report_learning(sources, tally, model, path, as_json)
+
+
+def forget(
+    path: Model,
+    ids: Annotated[list[str] | None, Option("--id", metavar="ID", help="A post's id.")] = None,
+    authors: Annotated[
+        list[str] | None, Option("--author", metavar="NAME", help="Every post by this author.")
+    ] = None,
+    refit: Annotated[
+        bool, Option("--refit", help="Also train afresh, so that no weight keeps a trace.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove posts or authors from a model. Flags may be repeated."""
+    if not (ids or authors or refit):
+        raise InputError("say what to forget, with --id or --author")
+    with progress_bar() as progress, _editing(path) as model:
+        count = model.forget(ids or (), authors or ())
+        if refit:
+            model.refit(progress)
+    if as_json:
+        show_json({"forgotten": count, "posts": model.post_count, "tags": model.tag_count})
+    else:
+        show(f"Forgot {counted(count, 'post')}; {path} holds {model.post_count:,}")
+
+
+def rules(
+    path: Model,
+    block: Annotated[list[str] | None, Option(metavar="TAG", help="Never suggest it.")] = None,
+    unblock: Annotated[list[str] | None, Option(metavar="TAG", help="Allow it again.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Block and unblock tags, and list the blocked ones. Flags may be repeated."""
+    if block or unblock:
+        with _editing(path) as model:
+            model.block(block or ())
+            model.unblock(unblock or ())
+    else:
+        model = tagsmith.Recommender.load(path)
+    blocked = sorted(model.blocked)
+    if as_json:
+        show_json({"blocked": blocked})
+    else:
+        show("Blocked: " + (" ".join(f"#{key}" for key in blocked) or "nothing"))
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator["tagsmith.Recommender"]:
+    """Load, then save if all went well. Commands take turns, so none undoes another's change."""
+    from filelock import FileLock
+
+    if not path.is_file():
+        raise ModelFileError(f"can't open the model {path}: there is no such file")
+    with FileLock(path.resolve().with_name(f".{path.resolve().name}.lock")):
+        model = tagsmith.Recommender.load(path)
+        yield model
+        model.save(path)

@@ -1,0 +1,80 @@
+"""Arguments and flags that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+
+if TYPE_CHECKING:
+    from tagsmith.sources import PostFile
+
+Model = Annotated[Path, Argument(metavar="MODEL", help="A file made by `tagsmith train`.")]
+Files = Annotated[
+    list[str], Argument(metavar="FILE...", help="CSV, JSON Lines or Parquet; - is standard input.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+K = Annotated[int, Option("-k", min=1, help="The most tags to suggest.")]
+MinScore = Annotated[float, Option(min=0, max=1, help="Leave out tags that score lower.")]
+
+
+def _column(role: str) -> Any:
+    return Option(f"--{role}-column", metavar="NAME", help=f"The column with each post's {role}.")
+
+
+@dataclass
+class Reading:
+    """How to read files of posts, where that can't be told from the files."""
+
+    text: Annotated[str | None, _column("text")] = None
+    author: Annotated[str | None, _column("author")] = None
+    time: Annotated[str | None, _column("time")] = None
+    id: Annotated[str | None, _column("id")] = None
+    day_first: Annotated[
+        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2026.")
+    ] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252.")] = None
+
+    def open(self, path: str) -> "PostFile":
+        from tagsmith.sources import PostFile
+
+        return PostFile(path, **asdict(self))
+
+
+def reads_posts(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags of `Reading`, gathered into its parameter `reading`."""
+    flags = inspect.signature(Reading).parameters
+
+    @functools.wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        command(reading=Reading(**{name: arguments.pop(name) for name in flags}), **arguments)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    with_flags.__signature__ = inspect.Signature([*own, *flags.values()])  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {p.name: p.annotation for p in [*own, *flags.values()]}
+    return with_flags
+
+
+def posts_of(
+    files: Iterable["PostFile"], progress: Callable[[str, float | None], None]
+) -> Iterator[Post]:
+    for file in files:
+        for batch in file.batches():
+            yield from filter(None, batch.posts)
+            progress(f"Reading {file.report.name}", file.progress)
+
+
+def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
+    """Refuse before the work what would fail, or destroy an input, after it."""
+    path = Path(output)
+    if path.is_dir() or not path.parent.is_dir():
+        why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise InputError(f"can't write {output}: {why}")
+    if path.is_file() and any(Path(p).exists() and path.samefile(p) for p in inputs):
+        raise InputError(f"{output} is also an input; choose another name for the output")

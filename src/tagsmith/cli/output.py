@@ -1,0 +1,53 @@
+"""Results go to standard output; progress, notes and errors go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def show(line: str = "") -> None:
+    _write(line, sys.stdout)
+
+
+def tell(line: str) -> None:
+    _write(line, sys.stderr)
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
+    """Takes a stage's name and the share done, if that is known. Drawn on a terminal only."""
+    if not sys.stderr.isatty():
+        yield lambda stage, share: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, TaskID
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def update(stage: str, share: float | None) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(escape(stage), total=None if share is None else 1)
+            bars.update(tasks[stage], completed=share)
+
+        yield update
+
+
+def _write(line: str, stream: TextIO) -> None:
+    """Text from a file must not steer the terminal, nor fail on one with a narrow encoding."""
+    encoding = stream.encoding or "utf-8"
+    print(_CONTROLS.sub(" ", line).encode(encoding, "replace").decode(encoding), file=stream)

@@ -1,0 +1,124 @@
+"""`suggest`, `tag` and `demo`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import tagsmith
+from tagsmith import demo as sample
+from tagsmith.cli.options import AsJson, K, MinScore, Model, Reading, check_output, reads_posts
+from tagsmith.cli.output import counted, progress_bar, show, show_json, tell
+from tagsmith.errors import InputError
+from tagsmith.post import LONGEST_POST, Post
+from tagsmith.suggestion import Suggestion
+
+CONFIDENT = 0.15  # a tag that scores less is listed apart
+
+
+def suggest(
+    path: Model,
+    text: Annotated[str, Argument(metavar="[TEXT]", help="The draft; - is standard input.")] = "-",
+    k: K = 5,
+    author: Annotated[str | None, Option(metavar="NAME", help="Who is writing.")] = None,
+    time: Annotated[
+        str | None,
+        Option(metavar="ISO", help="When. By default, just after the newest post known."),
+    ] = None,
+    min_score: MinScore = 0.0,
+    complete: Annotated[
+        str | None, Option(metavar="PREFIX", help="Only tags that start like this.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Suggest tags for a draft."""
+    if text == "-":
+        if sys.stdin.isatty():
+            raise InputError("give the draft as an argument, or pipe it in")
+        text = sys.stdin.buffer.read(4 * LONGEST_POST + 4).decode("utf-8-sig", "replace")
+    draft, model = Post(text, author, time), tagsmith.Recommender.load(path)
+    if complete is None:
+        suggestions = model.suggest(draft, k, min_score)
+    else:
+        suggestions = model.complete(draft, complete, k, min_score)
+    if as_json:
+        show_json({"suggestions": [suggestion.as_dict() for suggestion in suggestions]})
+    else:
+        _show_suggestions(suggestions)
+
+
+@reads_posts
+def tag(
+    path: Model,
+    file: Annotated[str, Argument(metavar="FILE", help="Posts to tag; - is standard input.")],
+    reading: Reading,
+    output: Annotated[
+        str,
+        Option("-o", "--output", metavar="OUT", help="The file to write; - is standard output."),
+    ] = "-",
+    format: Annotated[
+        str | None, Option(metavar="NAME", help="jsonl, csv, tsv or parquet, if OUT doesn't say.")
+    ] = None,
+    k: K = 5,
+    min_score: MinScore = 0.0,
+    as_json: AsJson = False,
+) -> None:
+    """Copy a file of posts, with suggestions added to every row."""
+    from tagsmith.export import open_writer
+
+    if output != "-":
+        check_output(output, [path])
+    source, blank, tagged = reading.open(file), Post(""), 0
+    with progress_bar() as progress, open_writer(output, format) as writer:
+        model = tagsmith.Recommender.load(path)
+        for batch in source.batches():
+            results = model.suggest_many([post or blank for post in batch.posts], k, min_score)
+            tags = [[suggestion.tag for suggestion in result] for result in results]
+            scores = [[round(suggestion.score, 4) for suggestion in result] for result in results]
+            writer.write(batch.rows, tags, scores)
+            tagged += sum(map(bool, results))
+            progress("Tagging", source.progress)
+    if as_json and output != "-":
+        show_json({"output": output, "tagged": tagged, "file": source.report.as_dict()})
+    else:
+        tell(source.report.summary())
+        tell(f"Suggested tags for {tagged:,} of {counted(source.report.rows, 'row')}")
+
+
+def demo(
+    text: Annotated[str | None, Argument(metavar="[TEXT]", help="A draft of your own.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="MODEL", help="Keep the model.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train on a built-in sample, and suggest tags for a few drafts."""
+    model = tagsmith.Recommender.train(tagsmith.read_posts(sample.POSTS))
+    if output:
+        model.save(output)
+    drafts = [Post(*draft) for draft in sample.DRAFTS] if text is None else [Post(text)]
+    results = list(zip(drafts, model.suggest_many(drafts, k=3), strict=True))
+    if as_json:
+        rows = [{"text": d.text, "suggestions": [s.as_dict() for s in r]} for d, r in results]
+        show_json({"drafts": rows})
+        return
+    show(f"Trained on {model.post_count} model-written posts of a made-up town.")
+    for draft, suggestions in results:
+        show()
+        show(f"{draft.author}: {draft.text}" if draft.author else draft.text)
+        _show_suggestions(suggestions)
+
+
+def _show_suggestions(suggestions: list[Suggestion]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    if not suggestions:
+        tell("No suggestions.")
+    width, is_weak = max((cell_len(s.tag) for s in suggestions), default=0), False
+    for suggestion in suggestions:
+        if suggestion.score < CONFIDENT and not is_weak:
+            is_weak = True
+            show("  weaker:" if suggestion is not suggestions[0] else "  only weak guesses:")
+        reasons = "; ".join(suggestion.reasons[:2])
+        show(f"  {set_cell_size(suggestion.tag, width)}  {suggestion.score:4.0%}  {reasons}")

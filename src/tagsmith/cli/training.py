@@ -1,0 +1,63 @@
+"""`train`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import tagsmith
+from tagsmith.cli.options import AsJson, Files, Reading, check_output, posts_of, reads_posts
+from tagsmith.cli.output import counted, progress_bar, show, show_json
+from tagsmith.errors import InputError
+from tagsmith.methods import DEFAULT_METHOD, method_named
+
+if TYPE_CHECKING:
+    from tagsmith.sources import PostFile
+    from tagsmith.table import Tally
+
+
+@reads_posts
+def train(
+    files: Files,
+    reading: Reading,
+    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The file to write.")],
+    method: Annotated[str, Option(metavar="NAME", help="See `tagsmith methods`.")] = DEFAULT_METHOD,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting of the method.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a model on files of posts."""
+    check_output(output, files)
+    chosen = method_named(method).Settings.checked(dict(map(_setting, settings or ())))
+    sources = [reading.open(path) for path in files]
+    with progress_bar() as progress:
+        posts = posts_of(sources, progress)
+        model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
+        model.save(output)
+    report_learning(sources, model.training_tally, model, output, as_json)
+
+
+def report_learning(
+    sources: list["PostFile"],
+    tally: "Tally",
+    model: "tagsmith.Recommender",
+    path: Path,
+    as_json: bool,
+) -> None:
+    if as_json:
+        size = {"model": str(path), "posts": model.post_count, "tags": model.tag_count}
+        show_json(size | asdict(tally) | {"files": [file.report.as_dict() for file in sources]})
+        return
+    for file in sources:
+        show(file.report.summary())
+    show(str(tally).capitalize())
+    show(f"{path} holds {counted(model.post_count, 'post')} and {counted(model.tag_count, 'tag')}")
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set takes NAME=VALUE, not {text!r}")
+    return name.strip().replace("-", "_"), value

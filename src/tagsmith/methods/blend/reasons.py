@@ -1,0 +1,112 @@
+"""Why a tag suits a draft, and which tags go together: facts counted from the index."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from tagsmith.compiled import Array, Record, kernel
+from tagsmith.methods.blend.batch import Batch
+from tagsmith.methods.blend.index import Index, postings_of
+from tagsmith.methods.blend.memory import Memory
+from tagsmith.methods.blend.terms import (
+    SECONDS_A_DAY,
+    TAG,
+    WORD,
+    key_of,
+    slot_of,
+    tokens_of,
+    word_of,
+)
+from tagsmith.methods.protocol import Scores
+from tagsmith.text import scanner
+
+SPELLED = "spelled in your draft"
+NEWEST = 2000  # of a word's or a tag's posts, enough to tell what it goes with
+LEAST_LIFT = 3  # how many times likelier a word must make the tag, to be named
+LEAST_SIMILAR = 5  # in the signal's units: a tenth of the similar posts' votes
+
+
+def reasons_for(
+    memory: Memory, draft: str, batch: Batch, tag: int, signals: Record
+) -> Iterator[str]:
+    """The most telling first. `signals` are the tag's for this draft."""
+    index, head = memory.index, batch.heads[0]
+    rows = _posts_with(index, tag)
+    posts = index.posts[rows]
+    is_dated = ~np.isnan([memory.table.times[row] for row in rows[-NEWEST:]])
+    now = memory.table.now if math.isnan(head["clock"]) else head["clock"]
+    days = np.where(is_dated, now - posts["clock"][-NEWEST:], np.inf) / SECONDS_A_DAY
+
+    if signals["phrase_words"]:
+        yield SPELLED
+    if head["author"] >= 0 and (own := posts["author"] == head["author"]).any():
+        this_week = (own[-NEWEST:] & (days >= 0) & (days < 7)).sum()
+        yield f"you used it {_times(this_week or own.sum())}{' this week' * bool(this_week)}"
+    for typed in batch.tags[:2].tolist():
+        if together := len(np.intersect1d(rows, _posts_with(index, typed), assume_unique=True)):
+            yield f"used with {memory.table.vocabulary.shown(typed)} {_times(together)}"
+    if words := _telling_words(index, draft, batch, rows):
+        yield "goes with " + " and ".join(f"'{word}'" for word in words)
+    if signals["by_neighbours"] > LEAST_SIMILAR:
+        yield "used in similar posts"
+    if (today := ((days >= 0) & (days < 1)).sum()) > 2:
+        yield f"used {_times(today)} in the last day"
+    if signals["season"]:
+        yield "used on this day a year ago"
+    yield f"used in {len(rows):,} post{'s' * (len(rows) != 1)}"
+
+
+def related_to(index: Index, tag: int) -> Scores:
+    """The cosine between two tags' sets of posts, with busy authors counting for less."""
+    rows = _posts_with(index, tag)
+    posts = index.posts[rows[-NEWEST:]]
+    _, authors, posts_by = np.unique(posts["author"], return_inverse=True, return_counts=True)
+    weights = np.where(posts["author"] < 0, 1, posts_by[authors] ** -0.5)
+    counts = posts["tag_count"]
+    starts = np.repeat(posts["first_tag"] - (counts.cumsum() - counts), counts)
+    tags, which = np.unique(index.post_tags[starts + np.arange(len(starts))], return_inverse=True)
+    shares = np.bincount(which, np.repeat(weights, counts)) / weights.sum()
+    cosines = np.minimum(shares * np.sqrt(len(rows) / index.tags["uses"][tags]), shares**0.5)
+    order = np.argsort(np.unique(which, return_index=True)[1])  # ties: as the posts list them
+    return Scores(tags[None, order], cosines[None, order])
+
+
+def _telling_words(index: Index, draft: str, batch: Batch, rows: Array) -> list[str]:
+    counts = np.zeros((len(batch.tokens), 2), np.int64)
+    _count_shared_posts(index, batch, rows, counts)
+    usual = len(rows) / index.totals[0]["posts"]
+    telling: dict[str, float] = {}
+    for token, (shared, posts) in zip(batch.tokens, counts.tolist(), strict=True):
+        share = shared / (posts + 2)
+        if shared > 1 and share > max(min(LEAST_LIFT * usual, (1 + usual) / 2), 0.1):
+            start = token["start"] - (token["script"] and token["bond"] == scanner.GLUED)
+            telling[draft[start : token["end"]].lower()] = share
+    return sorted(telling, key=telling.__getitem__, reverse=True)[:2]
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def _posts_with(index: Index, tag: int) -> Array:
+    term = index.terms[_slot_of_tag(index.terms, tag)]
+    return index.postings[term["start"] : term["start"] + term["count"]]
+
+
+@kernel
+def _slot_of_tag(terms: Array, tag: int) -> int:
+    return slot_of(terms, key_of(TAG, tag))
+
+
+@kernel
+def _count_shared_posts(index: Index, batch: Batch, rows: Array, counts: Array) -> None:
+    """For each word: how many of its newest posts are among `rows`, and out of how many."""
+    for i, token in enumerate(tokens_of(batch, 0)):
+        if token.kind == scanner.WORD:
+            at = 0
+            for row in postings_of(index, key_of(WORD, word_of(batch.letters, token)))[-NEWEST:]:
+                while at < len(rows) and rows[at] < row:
+                    at += 1
+                counts[i, 0] += at < len(rows) and rows[at] == row
+                counts[i, 1] += 1

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from communities import community, hour
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagsmith import Post
+from tagsmith.methods.blend.memory import Memory
+from tagsmith.methods.blend.replay import Plan, plan_examples, replay
+from tagsmith.table import PostTable, Tally
+
+
+def example(posts, row, moment, seed):
+    table = PostTable()
+    table.add(posts, Tally())
+    plan = Plan(np.array([row]), np.array([moment]))
+    return replay(Memory(table), plan, np.random.default_rng(seed), lambda share: None)
+
+
+def retagged(post):
+    return Post(post.text.split("#")[0] + "#Leak", post.author, post.created_at, post.id)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("moment", [100, 80])
+def test_an_examples_signals_see_neither_its_post_nor_a_later_one(moment, seed):
+    posts = community(200)
+    original = example(posts, 100, moment, seed)
+
+    unseen_changed = example(
+        posts[:moment] + list(map(retagged, posts[moment:])), 100, moment, seed
+    )
+    assert np.array_equal(unseen_changed.inputs, original.inputs)
+    assert original.is_right.any()
+    assert not unseen_changed.is_right.any()
+    assert np.array_equal(example(posts[:101], 100, moment, seed).inputs, original.inputs)
+
+    posts[moment - 1] = retagged(posts[moment - 1])  # the last one seen does make a difference
+    assert not np.array_equal(example(posts, 100, moment, seed).inputs, original.inputs)
+
+
+@pytest.mark.parametrize("posts", [0, 1, 2, 50, 100_000])
+def test_every_example_is_set_before_its_post_is_learned(posts):
+    plan = plan_examples(posts, 5000, np.random.default_rng(0))
+    assert (len(plan.rows) > 0) == (posts > 1)
+    assert (plan.moments <= plan.rows).all()
+    assert (plan.rows < posts).all()
+
+
+WORDS = st.sampled_from(["tea", "pot", "#tea", "#TeaPot", "@ana", "東京", "#東京", "a.org", ","])
+POSTS = st.builds(
+    Post,
+    text=st.lists(WORDS, max_size=6).map(" ".join),
+    author=st.sampled_from([None, "ana", "bo"]),
+    created_at=st.none() | st.integers(-9000, 9000).map(hour),
+)
+
+
+@given(st.lists(POSTS, max_size=12))
+def test_signals_are_never_negative_or_undefined(posts):
+    table, rng = PostTable(), np.random.default_rng(0)
+    table.add(posts, Tally())
+    inputs = replay(Memory(table), plan_examples(len(table), 30, rng), rng, lambda _: None).inputs
+    assert np.isfinite(inputs).all()
+    assert (inputs >= 0).all()

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+import regex
+import yaml
+from communities import SHARED, needs_shared
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tagsmith import Post
+from tagsmith.text.hashtags import find_hashtags, without_hashtags
+
+
+@needs_shared
+def test_the_conformance_cases_of_x():
+    path = SHARED / "samples/platforms/twitter-text/extract.yml"
+    suites = yaml.safe_load(path.read_text(encoding="utf-8"))["tests"]
+    for case in suites["hashtags"] + suites["hashtags_from_astral"]:
+        assert find_hashtags([case["text"]]) == [case["expected"]], case["description"]
+    for case in suites["hashtags_with_indices"]:
+        assert find_hashtags([case["text"]]) == [[tag["hashtag"] for tag in case["expected"]]]
+
+
+@needs_shared
+def test_the_shared_cases():
+    for line in (SHARED / "samples/hashtags.jsonl").read_text(encoding="utf-8").splitlines():
+        case = json.loads(line)
+        assert list(Post(case["text"]).tags) == case["tags"], case["why"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("#one,#two.#three", ["one", "two", "three"]),
+        ("#tea-time #tea🍵", ["tea", "tea"]),
+        ("#tea#pot", []),
+        ("#️⃣ #love\ufe0f", ["love"]),
+        ("example.org/#top www.example.org/a?b#c https://example.org#d", []),
+        ("https://example.org/a。#次", ["次"]),
+        ('<a href="https://example.org/">#kept</a>', ["kept"]),
+        ("see example.org.#after", ["after"]),
+        ("tea &amp;#cake &#x27;", ["cake"]),
+        ("@ana#no @ana #yes", ["yes"]),
+    ],
+)
+def test_what_is_a_hashtag(text, expected):
+    assert find_hashtags([text]) == [expected]
+
+
+BODY = r"[\p{L}\p{M}\p{Nd}_\u200c·]"
+RULE = regex.compile(rf"(?<!{BODY}|&)[#＃](?={BODY}*[\p{{L}}\p{{M}}])({BODY}++)(?![#＃])")
+
+
+@settings(max_examples=500)
+@given(st.lists(st.text("##＃ aZ9_é\u0301東カ\u200c·&(!\n🍵", max_size=14), max_size=4))
+def test_the_grammar_agrees_with_a_regular_expression(texts):
+    assert find_hashtags(texts) == [RULE.findall(text) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("text", "as_words", "kept", "expected"),
+    [
+        ("#CleanEnergy jobs #now", False, (), "jobs"),
+        ("#CleanEnergy jobs #now", True, (), "Clean Energy jobs"),
+        (
+            "the #USSenate_vote is on #Now https://a.org/b",
+            True,
+            (),
+            "the US Senate vote is on https://a.org/b",
+        ),
+        ("#CleanEnergy jobs #Now", True, ("now",), "Clean Energy jobs #Now"),
+        ("#東京タワー に行く", True, (), "東京タワー に行く"),
+    ],
+)
+def test_taking_hashtags_out(text, as_words, kept, expected):
+    assert without_hashtags([text], [as_words], [kept])[0].split() == expected.split()
