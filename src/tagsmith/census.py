@@ -12,7 +12,7 @@ TOP_TAGS = 10
 
 
 def take_census(posts: Iterable[Post]) -> dict[str, Any]:
-    vocabulary, authors = Vocabulary(), set()
+    vocabulary, authors = Vocabulary(), set[str]()
     span: list[datetime] = []
     count = tagged = 0
     for chunk in in_chunks(posts, 1000):

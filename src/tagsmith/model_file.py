@@ -52,7 +52,8 @@ def reading_model(path: str | os.PathLike[str]) -> Iterator[dict[str, State]]:
 
 
 def _parts(archive: np.lib.npyio.NpzFile, path: str | os.PathLike[str]) -> dict[str, State]:
-    if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.zip.infolist()):
+    entries = archive.zip.infolist() if archive.zip else []
+    if any(entry.compress_type != zipfile.ZIP_STORED for entry in entries):
         raise ValueError("it was repacked with compression")
     manifest = json.loads(archive[_MANIFEST].tobytes())
     if manifest["format"] > FORMAT_VERSION:

@@ -178,7 +178,7 @@ class PostTable:
         clock = self.now + UNDATED_STEP if math.isnan(self.origin) else self.now
         if seconds <= time.time() + CLOCK_SKEW:
             if math.isnan(self.origin):
-                self.origin = seconds - clock
+                self.origin = seconds - clock if self._living else 0.0
             clock = seconds - self.origin
         self.now = max(self.now, clock) if self._living else clock
         if post.author is not None and post.author not in self.author_numbers:
@@ -222,14 +222,15 @@ class PostTable:
         texts = [self._text[self._text_bounds[r] : self._text_bounds[r + 1]] for r in rows]
         spellings: dict[str, int] = {}
         spelled = [spellings.setdefault(s, len(spellings)) for r in rows for s in self.spellings(r)]
-        numbers, authors = np.unique([NOBODY, *np.array(self.authors)[rows]], return_inverse=True)
+        numbers = {NOBODY: NOBODY}
+        authors = [numbers.setdefault(self.authors[row], len(numbers) - 1) for row in rows]
         return State(
             arrays={
                 "text": np.frombuffer(b"".join(texts), np.uint8),
                 "text_lengths": np.diff(self._text_bounds)[rows].astype(np.int32),
                 "spellings": np.array(spelled, np.int32),
                 "tag_counts": np.diff(self.tag_bounds)[rows].astype(np.int32),
-                "authors": authors[1:].astype(np.int32) - 1,
+                "authors": np.array(authors, np.int32),
                 "times": np.array(self.times)[rows],
                 "clock": np.array(self.clock)[rows],
                 "identities": np.array(self._identities)[rows],
@@ -237,7 +238,7 @@ class PostTable:
             },
             values={
                 "spellings": list(spellings),
-                "authors": [self.author_names[number] for number in numbers[1:]],
+                "authors": [self.author_names[number] for number in numbers if number != NOBODY],
                 "origin": None if math.isnan(self.origin) else self.origin,
             },
         )

@@ -52,7 +52,9 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
     except (TagsmithError, OSError) as error:
-        path = getattr(error, "filename", None)
-        tell(f"tagsmith: {path}: {os.strerror(error.errno)}" if path else f"tagsmith: {error}")
+        if isinstance(error, OSError) and error.filename:
+            tell(f"tagsmith: {error.filename}: {error.strerror}")
+        else:
+            tell(f"tagsmith: {error}")
         status = 1
     sys.exit(status)

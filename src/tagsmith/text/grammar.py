@@ -63,11 +63,10 @@ def link_span(text: Array, traits: Array, at: int) -> tuple[int, int, int]:
         host_end = _name_end(text, traits, host)
     elif not _ends_in_domain(text, traits, at, host_end):
         return at, at, at
-    after, has_more = _peek(text, host_end), traits[_peek(text, host_end + 1)]
-    end = host_end
-    if host > at or after == SLASH or (after == COLON and has_more & DIGIT) or (after == QUERY and has_more & LETTER):
-        end = _path_end(text, traits, end)
-    return host, host_end, end
+    after, then = _peek(text, host_end), traits[_peek(text, host_end + 1)]
+    has_port, has_query = after == COLON and then & DIGIT, after == QUERY and then & LETTER
+    goes_on = host > at or after == SLASH or has_port or has_query
+    return host, host_end, _path_end(text, traits, host_end) if goes_on else host_end
 
 
 @part
@@ -97,7 +96,7 @@ def _name_end(text: Array, traits: Array, at: int) -> int:
         code = text[i]
         if code == UNDERSCORE or (traits[code] & ALPHANUMERIC and not traits[code] & UNSPACED):
             end = i + 1
-        elif not (code == HYPHEN or code == PLUS or (code == DOT and end == i)):
+        elif not (code in (HYPHEN, PLUS) or (code == DOT and end == i)):
             break
     return end
 
@@ -114,7 +113,7 @@ def _ends_in_domain(text: Array, traits: Array, start: int, end: int) -> bool:
 def _path_end(text: Array, traits: Array, at: int) -> int:
     while at < len(text):
         code = text[at]
-        if traits[code] & SPACE or code == QUOTE or code == LESS or code == GREATER:
+        if traits[code] & SPACE or code in (QUOTE, LESS, GREATER):
             break
         if code >= 128 and not traits[code] & ALPHANUMERIC:  # an emoji, or 。
             break

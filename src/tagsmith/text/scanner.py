@@ -74,7 +74,7 @@ def _scan_texts(codes: Array, ends: Array, traits: Array, folds: Array, out: Sca
 
 @part
 def _cut(text: Array, traits: Array, tokens: Array, count: int) -> int:
-    at, bond = np.int64(0), APART
+    at, bond = 0, APART
     while at < len(text):
         code, trait = text[at], traits[text[at]]
         kind, start, end, resume = -1, at, at, at
@@ -144,7 +144,7 @@ def _word_end(text: Array, traits: Array, at: int, at_capitals: bool) -> int:
 
 @part
 def _bond_across(code: int, trait: int) -> int:
-    if code == APOSTROPHE or code == CURLY_APOSTROPHE:
+    if code in (APOSTROPHE, CURLY_APOSTROPHE):
         return GLUED
     joins = trait & SPACE or code == grammar.HYPHEN or code == grammar.UNDERSCORE
     return SPACED if joins and code != NEWLINE else APART

@@ -10,10 +10,12 @@ from tagsmith.methods.blend.batch import Batch
 from tagsmith.methods.blend.index import Index
 from tagsmith.methods.blend.phrases import gather_phrases
 from tagsmith.methods.blend.signals import (
+    NAMES,
     SIGNALS,
     describe_draft,
     describe_evidence,
     describe_phrase,
+    describe_rival,
     describe_tag,
 )
 from tagsmith.methods.blend.terms import list_terms, tokens_of
@@ -23,6 +25,7 @@ from tagsmith.methods.protocol import NO_TAG
 
 # A known tag; or NO_TAG, and the batch's first and last tokens of a new one.
 CANDIDATE = record(shape="i8", tag="i4", first="i4", last="i4", is_filled="?")
+TYPED = -1  # in place of a voter
 ANY_TAG = np.zeros(0, np.int32)
 
 
@@ -39,7 +42,7 @@ class Candidates(NamedTuple):
 
     def numbers(self) -> Array:
         """The signals as plain numbers, by draft, candidate and signal."""
-        return self.signals.view(np.float32).reshape(*self.found.shape, len(SIGNALS))
+        return self.signals.view(np.float32).reshape(*self.found.shape, len(NAMES))
 
 
 @kernel
@@ -62,6 +65,8 @@ def find_candidates(
         known = _shortlist(index, typed, among, work)
 
         describe_draft(index, head, typed, draft, out.signals[i, 0])
+        for rival in work.known[:known]:
+            describe_rival(work.evidence[rival.item], draft, out.signals[i, 0])
         for place in range(CANDIDATES):
             out.signals[i, place] = out.signals[i, 0]
             out.found[i, place].tag = NO_TAG
@@ -90,7 +95,7 @@ def find_candidates(
 @part
 def _shortlist(index: Index, typed: Array, among: Array, work: Workspace) -> int:
     """Put the most promising known tags in `work.known`, and return their number."""
-    draft, count = work.draft[0], np.int64(0)
+    draft, count = work.draft[0], 0
     scored = 0
     for evidence in work.evidence[: draft.evidence]:
         if evidence.linear != 0 and index.tags[evidence.tag].uses:
@@ -99,16 +104,16 @@ def _shortlist(index: Index, typed: Array, among: Array, work: Workspace) -> int
     draft.linear_total += max(index.totals[0].tags - scored, 1)
 
     for tag in typed:
-        evidence_for(draft, work.places, work.evidence, tag).voter = -1
+        evidence_for(draft, work.places, work.evidence, tag).voter = TYPED
     for tag in among:
         evidence_for(draft, work.places, work.evidence, tag)
     for i in range(len(among) or draft.evidence):
         place = work.places[among[i]] - 1 if len(among) else i
         evidence = work.evidence[place]
         promise = _promise(evidence)
-        if count < len(work.known) or promise > work.known[count - 1].value:
-            if evidence.voter >= 0 and index.tags[evidence.tag].uses:
-                count = keep_best(work.known, count, promise, place)
+        is_promising = count < len(work.known) or promise > work.known[count - 1].value
+        if is_promising and evidence.voter != TYPED and index.tags[evidence.tag].uses:
+            count = keep_best(work.known, count, promise, place)
     return count
 
 

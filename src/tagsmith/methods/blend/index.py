@@ -8,6 +8,7 @@ import numpy as np
 from tagsmith.compiled import Array, Record, kernel, part, prefetch, record, view
 from tagsmith.methods.blend.batch import Batch
 from tagsmith.methods.blend.terms import (
+    AUTHOR,
     KIND_MASK,
     PAIR,
     SECONDS_A_DAY,
@@ -40,7 +41,14 @@ TAG_STATS = record(
 )
 LINK = record(tag="i4", weight="f4", share="f4")
 TOTALS = record(
-    now="f8", posts="i8", tags="i8", terms="i8", postings="i8", links="i8", post_tags="i8"
+    now="f8",
+    posts="i8",
+    tags="i8",
+    authors="i8",
+    terms="i8",
+    postings="i8",
+    links="i8",
+    post_tags="i8",
 )
 
 
@@ -60,7 +68,8 @@ class Index(NamedTuple):
 
 def empty_index() -> Index:
     kinds = (TOTALS, TERM, np.int32, LINK, POST, np.int32, TAG_STATS, np.int32)
-    return Index(*(np.zeros(1, kind) for kind in kinds), np.zeros(SHAPE_MASK + 1, np.bool_))
+    arrays = [np.zeros(1, kind) for kind in kinds]
+    return Index._make([*arrays, np.zeros(SHAPE_MASK + 1, np.bool_)])
 
 
 @view
@@ -99,6 +108,7 @@ def add_post(index: Index, batch: Batch, i: int, keys: Array) -> None:
     post.inverse_length = 1 / math.sqrt(words + 4.0)
     totals.now = max(totals.now, head.clock) if totals.posts else head.clock
     totals.posts += 1
+    totals.authors += len(postings_of(index, key_of(AUTHOR, head.author))) == 1
     for tag in tags:
         index.post_tags[totals.post_tags] = tag
         totals.post_tags += 1
@@ -114,6 +124,8 @@ def add_post(index: Index, batch: Batch, i: int, keys: Array) -> None:
 def remove_posts(index: Index, batch: Batch, keys: Array) -> None:
     """Take posts off every list. Their tags must be recounted next."""
     for i in range(len(batch.heads)):
+        author = key_of(AUTHOR, batch.heads[i].author)
+        index.totals[0].authors -= len(postings_of(index, author)) == 1
         for key in keys[: list_terms(batch, i, False, keys)]:
             _delete(index.terms, index.postings, key, batch.heads[i].row)
         index.totals[0].posts -= 1

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsmith.compiled import Array, Record, part, prefetch
-from tagsmith.methods.blend.index import Index
-from tagsmith.methods.blend.terms import KIND_MASK, LAST_WEIGHTED, rarity, slot_of
+from tagsmith.methods.blend.index import Index, postings_of
+from tagsmith.methods.blend.terms import KIND_MASK, LAST_WEIGHTED, rarity, slot_of, use_key
 
 MOST_LINKS = 63
 LEARNING_RATE = 15.0
 SLOWING = 0.33  # a term's steps shrink with this power of its posts
+FREE_REPEATS, LATELY = 20, 500  # uses of a tag by one author, in so many of everyone's posts
 SHARE_MEMORY = 1000  # posts
 
 
@@ -46,7 +47,19 @@ def input_of(posts_with_term: int, posts: int) -> float:
 
 
 @part
-def descend(index: Index, keys: Array, tags: Array, gradient: Gradient) -> None:
+def news_value(index: Index, head: Record, tags: Array) -> float:
+    """1, or less for an author who keeps repeating these tags. A flood teaches next to nothing."""
+    repeats = LATELY
+    for tag in tags:
+        own, recent = postings_of(index, use_key(head.author, tag)), 0
+        while recent < min(len(own), repeats) and own[-1 - recent] >= head.row - LATELY:
+            recent += 1
+        repeats = recent
+    return (FREE_REPEATS / max(repeats, FREE_REPEATS)) ** 2 if index.totals[0].authors > 1 else 1.0
+
+
+@part
+def descend(index: Index, keys: Array, tags: Array, value: float, gradient: Gradient) -> None:
     """One step of gradient descent, on a post that the index doesn't hold yet."""
     totals, by_tag = index.totals[0], gradient.by_tag
     scale = input_scale(index, keys)
@@ -80,7 +93,8 @@ def descend(index: Index, keys: Array, tags: Array, gradient: Gradient) -> None:
         # Most terms never come a second time, so the first earns no weights.
         if key & KIND_MASK <= LAST_WEIGHTED and term.count:
             step = LEARNING_RATE * scale * input_of(term.count, totals.posts) / term.count**SLOWING
-            _update(index, term, tags, by_tag, step)
+            rate = value / min(term.count, SHARE_MEMORY)
+            _update(index, term, tags, by_tag, np.float32(value * step), np.float32(rate))
 
     for listed in (gradient.touched[:count], tags):
         for tag in listed:
@@ -88,12 +102,13 @@ def descend(index: Index, keys: Array, tags: Array, gradient: Gradient) -> None:
 
 
 @part
-def _update(index: Index, term: Record, tags: Array, by_tag: Array, step: float) -> None:
-    rate = np.float32(1 / min(term.count, SHARE_MEMORY))
+def _update(
+    index: Index, term: Record, tags: Array, by_tag: Array, step: np.float32, rate: np.float32
+) -> None:
     linked = 0
     for link in index.links[term.first_link : term.first_link + term.links]:
         cell = by_tag[link.tag]
-        link.weight += np.float32(step) * cell.value
+        link.weight += step * cell.value
         link.share += rate * (np.float32(cell.is_true) - link.share)
         linked += cell.is_true
     if linked == len(tags):

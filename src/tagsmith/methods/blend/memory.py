@@ -16,7 +16,7 @@ from tagsmith.methods.blend.index import (
     remove_posts,
     room_needed,
 )
-from tagsmith.methods.blend.linear import MOST_LINKS, Gradient, descend
+from tagsmith.methods.blend.linear import MOST_LINKS, Gradient, descend, news_value
 from tagsmith.methods.blend.terms import MOST_TERMS, TERM, list_terms, prefetch_terms, slot_of
 from tagsmith.state import State, require
 from tagsmith.table import PostTable
@@ -155,9 +155,8 @@ def _add_posts(
         ):
             return i, postings
         if with_weights:
-            descend(
-                index, keys, batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]], gradient
-            )
+            tags = batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]]
+            descend(index, keys, tags, news_value(index, batch.heads[i], tags), gradient)
         add_post(index, batch, i, keys)
     return stop, 0
 

@@ -39,9 +39,9 @@ def gather_phrases(index: Index, tokens: Array, letters: Array, work: Workspace)
     """Add evidence for the tags that are spelled. Return how many are in `work.coined`."""
     _describe_words(index, tokens, letters, work.words)
     _note_grams(tokens, letters, work.grams)
-    draft, coined = work.draft[0], np.int64(0)
+    draft, coined = work.draft[0], 0
     for first in range(len(tokens)):
-        shape = np.int64(0)
+        shape = 0
         longest = LONGEST_PHRASE if tokens[first].script else MOST_SPELLED_WORDS
         for last in range(first, min(len(tokens), first + longest)):
             token = tokens[last]
@@ -98,7 +98,7 @@ def _note_grams(tokens: Array, letters: Array, grams: Array) -> None:
 
 @part
 def _describe_words(index: Index, tokens: Array, letters: Array, words: Array) -> None:
-    previous = np.int64(0)
+    previous = 0
     for at in range(len(tokens)):
         token, word = tokens[at], words[at]
         word.tag_rate = word.spelled_rate = 0
@@ -159,8 +159,8 @@ def _coin(phrase: Record, count: int, work: Workspace) -> int:
     for word in words:
         rate += word.tag_rate / len(words)
     edges = math.sqrt(words[0].tag_rate * words[-1].tag_rate) * (words[0].rarity + words[-1].rarity)
-    promise = np.float32(rate * edges / (1 + plain_uses(work.words, phrase)) / len(words) ** 3)
-    if count == len(work.coined) and promise < work.coined[count - 1].value:
+    promise = rate * edges / (1 + plain_uses(work.words, phrase)) / len(words) ** 3
+    if count == len(work.coined) and promise < 0.99 * work.coined[count - 1].value:
         return count
     for kept in work.coined[:count]:
         if work.phrases[kept.item].shape == phrase.shape:

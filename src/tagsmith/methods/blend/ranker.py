@@ -13,7 +13,7 @@ from tagsmith.methods.blend.signals import NAMES
 from tagsmith.state import State, require
 
 STARTER = Path(__file__).with_name("starter.json")
-WIDTHS = (len(NAMES), 64, 32, 1)
+WIDTHS = (len(NAMES), 56, 32, 1)
 DRAFTS_A_STEP = 64
 ORDER_WEIGHT = 6.0  # of getting a draft's order right, beside each probability
 
@@ -31,7 +31,7 @@ class Examples:
 def squashed(signals: Array) -> Array:
     """log(1 + signal), in place."""
     signals += 1
-    return np.log(signals, out=signals)  # type: ignore[no-any-return]
+    return np.log(signals, out=signals)
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Ranker:
 
     @classmethod
     def starter(cls) -> "Ranker":
-        """Trained on many communities by `benchmarks/train_starter.py`, so that few posts suffice."""
+        """Trained on many communities by benchmarks/train_starter.py, so few posts suffice."""
         saved = json.loads(STARTER.read_text())
         require(saved.pop("signals") == NAMES, "signals")
         return cls.from_state(State(saved))

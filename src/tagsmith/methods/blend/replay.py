@@ -27,7 +27,7 @@ LONGEST_LAG = 0.12  # by up to this share of the table
 AS_WORDS = 0.33  # tags inside the sentence become words; otherwise they are cut out
 TYPED = 0.2  # of posts with several tags: some stay, as if typed already
 NO_AUTHOR, NO_TIME, NEITHER = 0.04, 0.06, 0.22
-GIBBERISH = 0.015  # no tag is right for these
+GIBBERISH = 0.03  # no tag is right for these
 DRAFTS_A_POST = 3  # at most, on average
 SKEW = 3  # late posts are likelier examples: they meet a memory like the finished one
 
@@ -105,7 +105,7 @@ def _drafts(
 
 
 def _gibberish(rng: np.random.Generator) -> str:
-    lengths = rng.integers(3, 10, rng.integers(1, 9))
+    lengths = rng.integers(3, 10, rng.geometric(0.3))
     return " ".join("".join(map(chr, rng.integers(ord("a"), ord("z") + 1, n))) for n in lengths)
 
 

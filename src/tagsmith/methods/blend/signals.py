@@ -17,6 +17,7 @@ from tagsmith.text import scanner
 NAMES = """
     has_time gap has_author author_posts author_silence tags_a_post novelty posts pace
     words unknown_words typed_tags nearest best_spelled_rate
+    community top_linear top_word top_neighbours top_habit top_trend
 
     linear linear_share lasting_share best_lasting_share by_words best_word by_pairs best_pair
     by_names by_tag_words best_tag_word by_typed_tags best_typed_tag by_fresh_posts
@@ -49,6 +50,7 @@ def describe_draft(index: Index, head: Record, typed: Array, draft: Record, out:
         out.author_silence = (totals.now - index.posts[own[-1]].clock) / MINUTES
     out.tags_a_post, out.novelty = draft.tags_a_post, 10 * draft.novelty
     out.posts, out.pace = totals.posts / 100, draft.span / MINUTES
+    out.community = min(totals.authors, 30)
     out.words = draft.words
     for tag in typed:
         out.typed_tags += index.tags[tag].uses > 0
@@ -57,10 +59,25 @@ def describe_draft(index: Index, head: Record, typed: Array, draft: Record, out:
 
 
 @part
+def describe_rival(evidence: Record, draft: Record, out: Record) -> None:
+    """Every candidate is told the best case that any has, since they compete for a few places."""
+    out.top_linear = max(out.top_linear, 30 * _linear_share(evidence, draft))
+    out.top_word = max(out.top_word, 10 * evidence.by_words)
+    out.top_neighbours = max(out.top_neighbours, 10 * evidence.by_neighbours)
+    out.top_habit = max(out.top_habit, 10 * evidence.habit)
+    out.top_trend = max(out.top_trend, 10 * evidence.trend)
+
+
+@part
+def _linear_share(evidence: Record, draft: Record) -> float:
+    return math.exp(min(evidence.linear, 40)) / draft.linear_total
+
+
+@part
 def describe_evidence(evidence: Record, draft: Record, place: int, out: Record) -> None:
     out.place = place
     out.linear = max(evidence.linear, 0)
-    out.linear_share = 3000 * math.exp(min(evidence.linear, 40)) / draft.linear_total
+    out.linear_share = 3000 * _linear_share(evidence, draft)
     out.lasting_share = 100 * evidence.lasting_share
     out.best_lasting_share = 50 * evidence.best_lasting_share
     out.by_words, out.best_word = 100 * evidence.by_words, 30 * evidence.best_word

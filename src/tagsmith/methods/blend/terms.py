@@ -64,7 +64,7 @@ def key_of(kind: int, value: int) -> int:
 
 @part
 def use_key(author: int, tag: int) -> int:
-    return key_of(USE, np.int64(author) << 32 | tag)
+    return key_of(USE, author << 32 | tag)
 
 
 @part
@@ -111,7 +111,7 @@ def list_terms(batch: Batch, i: int, is_draft: bool, keys: Array) -> int:
     A draft lists what it looks up instead: its words may have stood inside hashtags, and what
     matters of its date is the same day a year before.
     """
-    count, previous = np.int64(0), np.int64(0)
+    count, previous = 0, 0
     for token in tokens_of(batch, i):
         word, stem = word_of(batch.letters, token), stem_of(batch.letters, token)
         if token.kind == scanner.WORD or token.kind == scanner.EMOJI:
@@ -135,7 +135,7 @@ def list_terms(batch: Batch, i: int, is_draft: bool, keys: Array) -> int:
     if head.author >= 0:
         count = _put(keys, count, key_of(AUTHOR, head.author))
     if not math.isnan(head.time):
-        day = np.int64(head.time // SECONDS_A_DAY)
+        day = int(head.time // SECONDS_A_DAY)
         count = _put(keys, count, key_of(WEEKDAY, day % 7))
         if is_draft:
             count = _put(keys, count, key_of(DAY, day - 365))

@@ -56,7 +56,7 @@ def gather_votes(index: Index, keys: Array, author: int, work: Workspace) -> Non
         if size == 0:
             continue
         rows = work.window[: _window(index, term, size, author, work)]
-        if kind == AUTHOR or kind == EVERYONE or kind == DAY:
+        if kind in (AUTHOR, EVERYONE, DAY):
             _vote_by_time(index, kind, rows, work)
         else:
             _vote_by_content(index, kind, voter + 1, weight, rows, work)
@@ -85,15 +85,16 @@ def _read_links(index: Index, term: Record, x: float, weight: float, work: Works
 
 @part
 def _window(index: Index, term: Record, size: int, author: int, work: Workspace) -> int:
-    """Fill `work.window` with a term's newest posts, newest first, with no other author having more than a few."""
+    """Fill `work.window` with a term's posts, newest first. Other authors get a few each."""
     count, end = 0, term.start + term.count
+    turns = max(TURNS, size // max(index.totals[0].authors, 1))  # a lone account may fill it
     for row in index.postings[max(term.start, end - size) : end]:
         prefetch(index.posts, row)
     for at in range(end - 1, max(term.start, end - REACH * size) - 1, -1):
         row = index.postings[at]
         poster = index.posts[row].author
         if poster >= 0 and poster != author:
-            if work.turns[poster] == TURNS:
+            if work.turns[poster] == turns:
                 continue
             work.turns[poster] += 1
         work.window[count] = row
@@ -176,7 +177,7 @@ def _vote_by_time(index: Index, kind: int, rows: Array, work: Workspace) -> None
 def _vote_by_neighbours(index: Index, author: int, work: Workspace) -> None:
     """The posts that share the most with the draft vote too, the nearest by far the loudest."""
     draft, now = work.draft[0], index.totals[0].now
-    count, scale = np.int64(0), 2 / math.sqrt(draft.weight + 1)
+    count, scale = 0, 2 / math.sqrt(draft.weight + 1)
     for row in work.near[: draft.near]:
         similarity = work.similarity[row] * index.posts[row].inverse_length * scale
         count = keep_best(work.neighbours, count, similarity, row)
