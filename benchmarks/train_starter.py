@@ -21,7 +21,7 @@ from tagsmith.methods.blend.signals import NAMES
 from tagsmith.table import PostTable, Tally
 
 # Posts in a community, communities of that size from each file, and examples from each of them.
-SIZES = [(10, 50, 20), (60, 40, 100), (500, 12, 500), (5000, 4, 3000), (80_000, 1, 30_000)]
+SIZES = [(10, 50, 20), (60, 40, 100), (500, 12, 500), (5000, 4, 3000), (80_000, 2, 25_000)]
 ACCOUNTS, ACCOUNT_POSTS, ACCOUNT_EXAMPLES = 30, (30, 60, 300, 1000), 200
 FLOODED, FLOODER = 0.2, "the flooder"  # real corpora have too few floods to learn from
 

@@ -27,7 +27,9 @@ FADES = (SECONDS_A_DAY / 20, SECONDS_A_DAY, 10 * SECONDS_A_DAY, 60 * SECONDS_A_D
 ADOPTION_FADE = 3 * SECONDS_A_DAY
 SHAPE_MASK = (1 << 18) - 1  # small enough to stay in the cache, where the hash table does not
 
-POST = record(clock="f8", author="i4", first_tag="i4", tag_count="i4", inverse_length="f4")
+POST = record(
+    clock="f8", author="i4", first_tag="i4", tag_count="i4", inverse_length="f4", news="f4"
+)
 TAG_STATS = record(
     born="f8",
     last="f8",

@@ -14,9 +14,10 @@ from tagsmith.compiled import Array, Record, part, prefetch
 from tagsmith.methods.blend.index import Index, postings_of
 from tagsmith.methods.blend.terms import KIND_MASK, LAST_WEIGHTED, rarity, slot_of, use_key
 
-MOST_LINKS = 63
+MOST_LINKS = 127
 LEARNING_RATE = 15.0
 SLOWING = 0.33  # a term's steps shrink with this power of its posts
+REVIEW_STEP = 0.5
 FREE_REPEATS, LATELY = 20, 500  # uses of a tag by one author, in so many of everyone's posts
 SHARE_MEMORY = 1000  # posts
 
@@ -59,8 +60,10 @@ def news_value(index: Index, head: Record, tags: Array) -> float:
 
 
 @part
-def descend(index: Index, keys: Array, tags: Array, value: float, gradient: Gradient) -> None:
-    """One step of gradient descent, on a post that the index doesn't hold yet."""
+def descend(
+    index: Index, keys: Array, tags: Array, news: float, is_review: bool, gradient: Gradient
+) -> None:
+    """One step of gradient descent, on a post that is about to be added, or on one held already."""
     totals, by_tag = index.totals[0], gradient.by_tag
     scale = input_scale(index, keys)
     count = 0
@@ -91,10 +94,11 @@ def descend(index: Index, keys: Array, tags: Array, value: float, gradient: Grad
     for key in keys:
         term = index.terms[slot_of(index.terms, key)]
         # Most terms never come a second time, so the first earns no weights.
-        if key & KIND_MASK <= LAST_WEIGHTED and term.count:
+        if key & KIND_MASK <= LAST_WEIGHTED and term.count > is_review:
             step = LEARNING_RATE * scale * input_of(term.count, totals.posts) / term.count**SLOWING
-            rate = value / min(term.count, SHARE_MEMORY)
-            _update(index, term, tags, by_tag, np.float32(value * step), np.float32(rate))
+            step *= news * REVIEW_STEP if is_review else news
+            rate = 0.0 if is_review else news / min(term.count, SHARE_MEMORY)
+            _update(index, term, tags, by_tag, np.float32(step), np.float32(rate))
 
     for listed in (gradient.touched[:count], tags):
         for tag in listed:
@@ -111,7 +115,7 @@ def _update(
         link.weight += step * cell.value
         link.share += rate * (np.float32(cell.is_true) - link.share)
         linked += cell.is_true
-    if linked == len(tags):
+    if linked == len(tags) or (rate == 0 and term.links == MOST_LINKS):
         return
     for tag in tags:
         weakest, least, is_linked = 0, np.float32(np.inf), False

@@ -22,6 +22,8 @@ from tagsmith.state import State, require
 from tagsmith.table import PostTable
 from tagsmith.text.scanner import scan
 
+# What to do with a post: everything; only index it, as when loading; only train on it once more.
+LEARN, INDEX, REVIEW = range(3)
 FULLEST = 0.7  # of the hash table
 ROWS_AT_ONCE = 2000
 LINKS_A_POST = 3 * MOST_LINKS * MOST_TERMS  # the most by which one post can grow `links`
@@ -35,14 +37,19 @@ class Memory:
         self._keys = np.zeros(MOST_TERMS, np.int64)
         self._gradient = Gradient(np.zeros(1, _CELL), np.zeros(1, np.int32))
         self._spelled_tags = self._spelled_letters = 0
+        # Usual sizes for so many posts. Growing there step by step would copy everything often.
         self._make_room_for_terms(8 * len(table))
+        self.index = self.index._replace(
+            postings=grown(self.index.postings, 300 * len(table)),
+            links=grown(self.index.links, 100 * len(table)),
+        )
 
-    def learn(self, rows: range, with_weights: bool = True) -> None:
+    def learn(self, rows: Sequence[int], task: int = LEARN) -> None:
         for start in range(0, len(rows), ROWS_AT_ONCE):
             batch = self.prepare(rows[start : start + ROWS_AT_ONCE])
-            self.add(batch, 0, len(batch.heads), with_weights)
+            self.add(batch, 0, len(batch.heads), task)
 
-    def prepare(self, rows: range) -> Batch:
+    def prepare(self, rows: Sequence[int]) -> Batch:
         """The rows as a batch, with room made for them."""
         self._spell_new_tags()
         index, table = self.index, self.table
@@ -53,10 +60,10 @@ class Memory:
             )
         return batch_of_rows(table, rows)
 
-    def add(self, batch: Batch, start: int, stop: int, with_weights: bool = True) -> None:
+    def add(self, batch: Batch, start: int, stop: int, task: int = LEARN) -> None:
         while True:
             start, postings = _add_posts(
-                self.index, batch, start, stop, with_weights, self._keys, self._gradient
+                self.index, batch, start, stop, task, self._keys, self._gradient
             )
             if start == stop:
                 return
@@ -137,7 +144,7 @@ def _add_posts(
     batch: Batch,
     start: int,
     stop: int,
-    with_weights: bool,
+    task: int,
     all_keys: Array,
     gradient: Gradient,
 ) -> tuple[int, int]:
@@ -154,10 +161,14 @@ def _add_posts(
             or totals.links + LINKS_A_POST > len(index.links)
         ):
             return i, postings
-        if with_weights:
-            tags = batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]]
-            descend(index, keys, tags, news_value(index, batch.heads[i], tags), gradient)
-        add_post(index, batch, i, keys)
+        post = index.posts[batch.heads[i].row]
+        tags = batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]]
+        if task == LEARN:
+            post.news = news_value(index, batch.heads[i], tags)
+        if task != INDEX:
+            descend(index, keys, tags, post.news, task == REVIEW, gradient)
+        if task != REVIEW:
+            add_post(index, batch, i, keys)
     return stop, 0
 
 

@@ -12,7 +12,7 @@ from tagsmith.compiled import Array
 from tagsmith.methods import protocol
 from tagsmith.methods.blend.batch import Batch, batch_of_drafts
 from tagsmith.methods.blend.candidates import ANY_TAG, Candidates, find_candidates
-from tagsmith.methods.blend.memory import Memory
+from tagsmith.methods.blend.memory import INDEX, Memory
 from tagsmith.methods.blend.ranker import Ranker, squashed
 from tagsmith.methods.blend.reasons import SPELLED, reasons_for, related_to
 from tagsmith.methods.blend.replay import plan_examples, replay
@@ -30,7 +30,7 @@ MOST_REASONS = 4
 
 class BlendSettings(protocol.Settings):
     examples: int = Field(
-        20_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
+        25_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
     )
     coin: bool = Field(True, description="Make new tags from the draft's own words.")
 
@@ -54,7 +54,7 @@ class Blend:
     @classmethod
     def restore(cls, posts: PostTable, settings: BlendSettings, state: State) -> Self:
         memory = Memory(posts)
-        memory.learn(range(len(posts)), with_weights=False)
+        memory.learn(range(len(posts)), INDEX)
         memory.restore_weights(state)
         return cls(memory, Ranker.from_state(state), settings)
 

@@ -13,7 +13,7 @@ from tagsmith.methods.blend.signals import NAMES
 from tagsmith.state import State, require
 
 STARTER = Path(__file__).with_name("starter.json")
-WIDTHS = (len(NAMES), 56, 32, 1)
+WIDTHS = (len(NAMES), 48, 32, 1)
 DRAFTS_A_STEP = 64
 ORDER_WEIGHT = 6.0  # of getting a draft's order right, beside each probability
 

@@ -4,7 +4,7 @@ An example is a later post, without its tags, scored at a moment when the memory
 ones. So no signal can have seen the post itself or any after it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from tagsmith.compiled import Array, kernel
 from tagsmith.methods.blend.batch import batch_of_drafts
 from tagsmith.methods.blend.candidates import ANY_TAG, Candidates, find_candidates
 from tagsmith.methods.blend.index import Index, shape_of
-from tagsmith.methods.blend.memory import ROWS_AT_ONCE, Memory
+from tagsmith.methods.blend.memory import REVIEW, ROWS_AT_ONCE, Memory
 from tagsmith.methods.blend.ranker import Examples, squashed
 from tagsmith.methods.blend.workspace import workspace_for
 from tagsmith.methods.protocol import NO_TAG
@@ -54,19 +54,20 @@ def replay(
     table, count = memory.table, len(plan.rows)
     candidates = Candidates.room_for(count)
     is_right, worth = np.zeros(candidates.found.shape, np.bool_), np.zeros(count, np.float32)
-    for first in range(0, len(table), ROWS_AT_ONCE):
-        rows = range(first, min(first + ROWS_AT_ONCE, len(table)))
+    for rows in _strides(len(table)):
         posts, learned = memory.prepare(rows), 0
         due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))
         drafts, answers = _drafts(table, plan.rows[due].tolist(), rng)
         batch, work = batch_of_drafts(table, drafts), workspace_for(memory.index)
         out = Candidates(candidates.found[due], candidates.signals[due])
-        for i, moment in enumerate((plan.moments[due] - first).tolist()):
+        for i, moment in enumerate((plan.moments[due] - rows.start).tolist()):
             if moment > learned:
                 memory.add(posts, learned, moment)
                 learned = moment
             find_candidates(memory.index, batch, i, i + 1, ANY_TAG, work, out)
         memory.add(posts, learned, len(rows))
+        # As many earlier posts again, or the linear model would know the latest weeks alone.
+        memory.learn(rng.integers(0, rows.stop, len(rows)).tolist(), REVIEW)
         squashed(out.numbers())
         worth[due] = [1 / max(len(tags), 1) for tags in answers]
         bounds = np.cumsum([0, *map(len, answers)])
@@ -74,6 +75,14 @@ def replay(
         _mark_right(memory.index, out.found, tags, bounds, is_right[due])
         progress(rows.stop / len(table))
     return Examples(candidates.numbers(), candidates.found["is_filled"].copy(), is_right, worth)
+
+
+def _strides(posts: int) -> Iterator[range]:
+    start = 0
+    while start < posts:
+        stride = min(max(start // 10, 20), ROWS_AT_ONCE)
+        yield range(start, min(start + stride, posts))
+        start += stride
 
 
 def _drafts(

@@ -22,7 +22,7 @@ NAMES = """
     linear linear_share lasting_share best_lasting_share by_words best_word by_pairs best_pair
     by_names by_tag_words best_tag_word by_typed_tags best_typed_tag by_fresh_posts
     by_neighbours by_fresh_neighbours by_own_neighbours nearest_neighbour
-    habit fresh_habit trend fresh_trend season place
+    habit fresh_habit trend fresh_trend season place root_share linked
 
     uses authors company age idle hour day ten_days two_months adoption own_uses own_idle
     letters overlap longest_overlap
@@ -76,6 +76,7 @@ def _linear_share(evidence: Record, draft: Record) -> float:
 @part
 def describe_evidence(evidence: Record, draft: Record, place: int, out: Record) -> None:
     out.place = place
+    out.root_share, out.linked = 10 * evidence.root_share, 3 * evidence.linked
     out.linear = max(evidence.linear, 0)
     out.linear_share = 3000 * _linear_share(evidence, draft)
     out.lasting_share = 100 * evidence.lasting_share

@@ -80,6 +80,8 @@ def _read_links(index: Index, term: Record, x: float, weight: float, work: Works
         evidence = evidence_for(draft, work.places, work.evidence, link.tag)
         evidence.linear += np.float32(x) * link.weight
         evidence.lasting_share += np.float32(weight) * trust * link.share
+        evidence.root_share += np.float32(weight) * trust * np.sqrt(link.share)
+        evidence.linked += np.float32(weight)
         evidence.best_lasting_share = max(evidence.best_lasting_share, trust * link.share)
 
 

@@ -10,7 +10,7 @@ from tagsmith.methods.blend.terms import MOST_TERMS, MOST_TOKENS
 
 WINDOW = 200  # the most posts that are read for one term
 NEIGHBOURS = 30
-KNOWN_CANDIDATES = 46
+KNOWN_CANDIDATES = 54
 COINED_CANDIDATES = 10
 CANDIDATES = KNOWN_CANDIDATES + COINED_CANDIDATES
 LONGEST_PHRASE = 12  # tokens; in a script without spaces, each character is one
@@ -23,6 +23,8 @@ EVIDENCE = record(
     vote="f4",  # and what that term has given so far
     linear="f4",
     lasting_share="f4",  # summed over terms, each weighed by its rarity
+    root_share="f4",  # the same of square roots, so that many weak links add up
+    linked="f4",  # the same of ones
     best_lasting_share="f4",
     by_words="f4",
     best_word="f4",
