@@ -70,20 +70,20 @@ def descend(
     for key in keys:
         term = index.terms[slot_of(index.terms, key)]
         if term.links:
-            x = scale * input_of(term.count, totals.posts)
+            x = np.float32(scale * input_of(term.count, totals.posts))
             for link in index.links[term.first_link : term.first_link + term.links]:
-                cell = by_tag[link.tag]
-                if not cell.is_touched:
-                    if index.tags[link.tag].uses == 0:
-                        continue
-                    cell.is_touched, gradient.touched[count] = True, link.tag
-                    count += 1
+                cell = by_tag[np.uint32(link.tag)]  # unsigned: no check for a negative index
+                gradient.touched[count] = link.tag  # kept only if new: quicker than a branch
+                count += not cell.is_touched
+                cell.is_touched = True
                 cell.value += x * link.weight
 
-    total = max(totals.tags - count, 1.0)  # every other tag scores 0
+    total, others = 0.0, totals.tags
     for tag in gradient.touched[:count]:
-        by_tag[tag].value = math.exp(min(by_tag[tag].value, np.float32(40)))
-        total += by_tag[tag].value
+        is_living = index.tags[tag].uses > 0
+        by_tag[tag].value = is_living * math.exp(min(by_tag[tag].value, np.float32(40)))
+        total, others = total + by_tag[tag].value, others - is_living
+    total += max(others, 1)  # every other tag scores 0
     mass = math.sqrt(len(tags))  # a post stuffed with tags says little about each
     for tag in gradient.touched[:count]:
         by_tag[tag].value *= -mass / total
@@ -111,27 +111,31 @@ def _update(
 ) -> None:
     linked = 0
     for link in index.links[term.first_link : term.first_link + term.links]:
-        cell = by_tag[link.tag]
+        cell = by_tag[np.uint32(link.tag)]
         link.weight += step * cell.value
         link.share += rate * (np.float32(cell.is_true) - link.share)
         linked += cell.is_true
     if linked == len(tags) or (rate == 0 and term.links == MOST_LINKS):
         return
     for tag in tags:
-        weakest, least, is_linked = 0, np.float32(np.inf), False
-        for at in range(term.first_link, term.first_link + term.links):
-            is_linked |= index.links[at].tag == tag
-            if index.links[at].share < least:
-                weakest, least = at, index.links[at].share
+        is_linked = False
+        if linked:
+            for link in index.links[term.first_link : term.first_link + term.links]:
+                is_linked |= link.tag == tag
         if not is_linked:
-            if term.links < MOST_LINKS:
-                weakest = _extend(index.totals[0], index.links, term)
-            link = index.links[weakest]
+            link = index.links[_place_for_link(index.totals[0], index.links, term)]
             link.tag, link.weight, link.share = tag, step * by_tag[tag].value, rate
 
 
 @part
-def _extend(totals: Record, links: Array, term: Record) -> int:
+def _place_for_link(totals: Record, links: Array, term: Record) -> int:
+    """A new place or, once the term has all that it may, that of its least used link."""
+    if term.links == MOST_LINKS:
+        weakest, least = 0, np.float32(np.inf)
+        for at, link in enumerate(links[term.first_link : term.first_link + MOST_LINKS]):
+            if link.share < least:
+                weakest, least = at, link.share
+        return term.first_link + weakest
     if term.links == term.link_room:
         for i in range(term.links):
             links[totals.links + i] = links[term.first_link + i]

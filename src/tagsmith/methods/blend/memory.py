@@ -134,7 +134,7 @@ class Memory:
         tags["first_letter"][first : len(keys)] = start + offsets[:-1]
         tags["last_letter"][first : len(keys)] = start + offsets[1:]
         self.index = self.index._replace(tags=tags, tag_letters=tag_letters)
-        self._gradient = Gradient(*(grown(array, len(keys)) for array in self._gradient))
+        self._gradient = Gradient(*(grown(array, len(keys) + 1) for array in self._gradient))
         self._spelled_tags, self._spelled_letters = len(keys), end
 
 

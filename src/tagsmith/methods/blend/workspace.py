@@ -117,11 +117,14 @@ def fits(work: Workspace, index: Index) -> bool:
 
 @part
 def evidence_for(draft: Record, places: Array, evidence: Array, tag: int) -> Record:
-    if places[tag] == 0:
-        evidence[draft.evidence].tag = tag
-        draft.evidence += 1
-        places[tag] = draft.evidence
-    return evidence[places[tag] - 1]
+    # Whether a tag is new is a coin toss, so arithmetic beats a branch.
+    place = places[np.uint32(tag)]
+    draft.evidence += place == 0
+    place += (place == 0) * draft.evidence
+    places[np.uint32(tag)] = place
+    found = evidence[np.uint32(place - 1)]
+    found.tag = tag
+    return found
 
 
 @part

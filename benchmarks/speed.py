@@ -1,0 +1,93 @@
+"""Time a method through Python and through the command line.
+
+    python benchmarks/speed.py FILE [--posts 110000] [--times 10] [--method blend]
+
+It takes the file's newest tagged posts, and holds the last 10,000 (a tenth at most) back as drafts.
+`--times` repeats the rest under new authors and dates: recombined posts, not new ones.
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from tagsmith import Post, Recommender, read_posts
+from tagsmith.text.hashtags import without_hashtags
+
+
+def timed(function, *arguments, **keywords):
+    start = time.perf_counter()
+    result = function(*arguments, **keywords)
+    return result, time.perf_counter() - start
+
+
+def latencies(function, items):
+    seconds = [timed(function, item)[1] for item in items]
+    return "median {:.3f} ms, p99 {:.3f} ms".format(*1000 * np.percentile(seconds, [50, 99]))
+
+
+def command(*arguments):
+    """The best of three runs, in seconds."""
+    line = [sys.executable, "-m", "tagsmith", *map(str, arguments)]
+    return min(timed(subprocess.run, line, check=True, capture_output=True)[1] for _ in range(3))
+
+
+def repeated(posts, times):
+    span = posts[-1].created_at - posts[0].created_at if times > 1 else None
+    for back in range(times - 1, 0, -1):
+        for post in posts:
+            yield Post(post.text, f"{post.author}{back}", post.created_at - back * span)
+    yield from posts
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file")
+    parser.add_argument("--posts", type=int, default=110_000)
+    parser.add_argument("--times", type=int, default=1)
+    parser.add_argument("--method", default="blend")
+    args = parser.parse_args()
+    posts = [p for p in list(read_posts(args.file))[-args.posts :] if p.tags and not p.is_repost]
+    held = min(len(posts) // 10, 10_000)
+    past, future = posts[:-held], posts[-held:]
+    texts = without_hashtags([post.text for post in future], [False] * held, [()] * held)
+    drafts = list(map(Post.with_text, future, texts))
+
+    Recommender.train(past[:500], args.method).suggest("compile first")
+    model, seconds = timed(Recommender.train, repeated(past, args.times), args.method)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"train         {seconds:.1f} s for {model.post_count:,} posts, peak {peak:.1f} GB")
+    seconds = min(timed(model.suggest_many, drafts)[1] for _ in range(3))
+    print(f"suggest_many  {held / seconds:,.0f} posts/s on {os.cpu_count()} cores")
+    print("suggest      ", latencies(model.suggest, drafts))
+    print("complete     ", latencies(lambda draft: model.complete(draft, "c"), drafts[:1000]))
+
+    with tempfile.TemporaryDirectory() as folder:
+        path, file = Path(folder, "model"), Path(folder, "drafts.jsonl")
+        print(
+            f"save          {timed(model.save, path)[1]:.2f} s, {path.stat().st_size / 1e6:.0f} MB"
+        )
+        print(f"load          {timed(Recommender.load, path)[1]:.2f} s")
+        print(f"CLI --help    {command('--help'):.2f} s")
+        print(f"CLI suggest   {command('suggest', path, drafts[0].text):.2f} s")
+        rows = [json.dumps({"text": d.text, "author": d.author}) + "\n" for d in drafts] * 10
+        file.write_text("".join(rows))
+        seconds = command("tag", path, file, "-o", Path(folder, "out.jsonl"))
+        print(
+            f"CLI tag       {len(rows) / seconds:,.0f} posts/s over {len(rows):,}, start included"
+        )
+
+    numbered = [Post(p.text, p.author, p.created_at, id=i) for i, p in enumerate(future)]
+    print("learn        ", latencies(lambda post: model.learn([post]), numbered))
+    print("forget       ", latencies(lambda i: model.forget(ids=[i]), range(min(held, 500))))
+
+
+if __name__ == "__main__":
+    main()
