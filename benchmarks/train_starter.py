@@ -1,6 +1,7 @@
-"""Train the ranker that `blend` starts from. Run it again whenever the signals change.
+"""Train the ranker that a method starts from. Run it again whenever the signals change.
 
-    python benchmarks/train_starter.py FILE...
+    python benchmarks/train_starter.py blend FILE...
+    python benchmarks/train_starter.py blend-deep FILE...   # goes on from blend's
 
 It reads only the oldest three quarters of each file, which leaves the rest for tuning and testing.
 From those it cuts communities of every size, and single accounts.
@@ -10,24 +11,29 @@ import json
 import sys
 from collections import defaultdict
 from dataclasses import fields
+from functools import cache
 
 import numpy as np
 
 from tagsmith import Post, read_posts
-from tagsmith.methods.blend.memory import Memory
-from tagsmith.methods.blend.ranker import STARTER, Examples, Ranker
-from tagsmith.methods.blend.replay import Plan, plan_examples, replay
-from tagsmith.methods.blend.signals import NAMES
-from tagsmith.table import PostTable, Tally
+from tagsmith.identity import Tally
+from tagsmith.methods import method_named
+from tagsmith.methods.blend.method import Blend
+from tagsmith.methods.blend.ranker import Examples, Ranker
+from tagsmith.methods.blend.replay import Plan, plan_examples
+from tagsmith.table import PostTable
 
 # Posts in a community, communities of that size from each file, and examples from each of them.
-SIZES = [(10, 50, 20), (60, 40, 100), (500, 12, 500), (5000, 4, 3000), (80_000, 2, 25_000)]
-ACCOUNTS, ACCOUNT_POSTS, ACCOUNT_EXAMPLES = 30, (30, 60, 300, 1000), 200
+SIZES = {
+    "blend": [(10, 50, 20), (60, 40, 100), (500, 12, 500), (5000, 4, 3000), (80_000, 2, 25_000)],
+    "blend-deep": [(10, 15, 20), (60, 12, 100), (500, 4, 500), (5000, 1, 5000)],
+}
+ACCOUNT_POSTS, ACCOUNT_EXAMPLES = (30, 60, 300, 1000), 200
 FLOODED, FLOODER = 0.2, "the flooder"  # real corpora have too few floods to learn from
 
 
-def communities(posts, rng):
-    for size, count, examples in SIZES:
+def communities(posts, sizes, rng):
+    for size, count, examples in sizes:
         for start in rng.integers(0, max(len(posts) - size, 1), count):
             community = posts[start : start + size]
             if community[0].author and size <= 5000 and rng.random() < FLOODED:
@@ -37,7 +43,7 @@ def communities(posts, rng):
     for post in posts:
         accounts[post.author].append(post)
     busy = [own for author, own in accounts.items() if author and len(own) >= min(ACCOUNT_POSTS)]
-    for i in rng.permutation(len(busy))[:ACCOUNTS]:
+    for i in rng.permutation(len(busy))[: sizes[1][1] * 3 // 4]:
         yield busy[i][-rng.choice(ACCOUNT_POSTS) :], ACCOUNT_EXAMPLES
 
 
@@ -51,28 +57,57 @@ def flooded(posts, rng):
     return posts[:at] + flood + posts[at:]
 
 
-def main(paths):
-    rng, parts = np.random.default_rng(0), []
+def examples_of(method, community, count, rng):
+    table = PostTable()
+    table.add(community, Tally())
+    plan = plan_examples(len(table), count, rng)
+    is_honest = np.array(table.authors)[plan.rows] != table.author_numbers.get(FLOODER)
+    plan = Plan(plan.rows[is_honest], plan.moments[is_honest])
+    if method is Blend:
+        return Blend(table, Blend.Settings()).examples(plan, rng, quiet)
+    from tagsmith.methods.blend_deep.meanings import Meanings
+
+    meanings = Meanings(table, minilm())
+    meanings.add(range(len(table)))
+    return method(table, method.Settings(), meanings).examples(plan, rng, quiet)
+
+
+@cache
+def minilm():
+    from tagsmith.neural.pretrained import Pretrained
+
+    return Pretrained("minilm").frozen()
+
+
+def widened(ranker, signals):
+    """Deaf to the further signals, at first."""
+    first, *rest = ranker.weights
+    return Ranker([np.pad(first, ((0, signals - len(first)), (0, 0))), *rest], ranker.biases)
+
+
+def quiet(*arguments):
+    pass
+
+
+def main(name, *paths):
+    method, rng, parts = method_named(name), np.random.default_rng(0), []
     for path in paths:
         posts = list(read_posts(path))
         posts = [post for post in posts[: len(posts) * 3 // 4] if post.tags and not post.is_repost]
-        for community, examples in communities(posts, rng):
-            table = PostTable()
-            table.add(community, Tally())
-            plan = plan_examples(len(table), examples, rng)
-            flooder = table.author_numbers.get(FLOODER)
-            is_honest = np.array(table.authors)[plan.rows] != flooder
-            plan = Plan(plan.rows[is_honest], plan.moments[is_honest])
-            parts.append(replay(Memory(table), plan, rng, lambda share: None))
-    examples = Examples(
-        *(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Examples))
-    )
-    del parts
+        for community, count in communities(posts, SIZES[name], rng):
+            parts.append(examples_of(method, community, count, rng))
+    columns = (np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Examples))
+    examples, signals = Examples(*columns), len(method.SIGNALS)
     print(f"{len(examples.inputs):,} examples")
-    ranker = Ranker.untrained(rng).fitted(examples, 5, 0.005, rng, lambda share: None)
-    arrays = {name: a.astype(float).round(4).tolist() for name, a in ranker.state().arrays.items()}
-    STARTER.write_text(json.dumps({"signals": NAMES} | arrays, separators=(",", ":")) + "\n")
+    if method is Blend:
+        ranker = Ranker.untrained(signals, rng)
+    else:
+        ranker = widened(Ranker.starter(Blend.STARTER, Blend.SIGNALS), signals)
+    ranker = ranker.fitted(examples, 5, 0.005, rng, quiet)
+    arrays = {key: a.astype(float).round(4).tolist() for key, a in ranker.state().arrays.items()}
+    saved = json.dumps({"signals": method.SIGNALS} | arrays, separators=(",", ":"))
+    method.STARTER.write_text(saved + "\n")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

@@ -1,14 +1,17 @@
 """Training, learning and forgetting."""
 
 import random
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 from communities import community, hour, tags
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsmith import InputError, Post, Recommender
+from tagsmith.methods.blend.method import Blend
 
 COMET = [
     Post(f"comet tail through the telescope {i} #CometWatch", f"user{i}", hour(400), id=f"c{i}")
@@ -77,6 +80,43 @@ def test_the_same_id_with_new_text_is_an_edit(model):
 
 def test_two_authors_with_one_id_are_two_posts():
     assert Recommender.train([Post("#a", "ana", id=1), Post("#b", "bo", id=1)]).post_count == 2
+
+
+def test_forgetting_tells_apart_two_authors_with_the_same_ids():
+    ana, bo = ([Post(f"{name} #{name}", name, id=i) for i in range(3)] for name in ("ana", "bo"))
+    model = Recommender.train(ana)
+    model.forget(authors="ana")
+    assert (model.learn(bo).learned, model.learn(ana).forgotten) == (3, 3)
+    assert Recommender.train(ana + bo).forget(ids=[0]) == 2
+
+
+def test_a_models_own_posts_are_repeats_to_it():
+    model = Recommender.train([Post("tea #a", "ana", hour(1.0001)), "cake #b #B"])
+    assert model.learn(model.posts()).repeats == 2
+
+
+@pytest.mark.parametrize("when", [pd.NaT, "9999-12-31T23:59:59.999999", "0001-01-01T00:00+02:00"])
+def test_dates_that_mean_unknown(model, when):
+    model.learn([Post("comet #CometWatch", created_at=when)])
+    assert model.posts()[-1].created_at is None
+    assert model.suggest(Post("heron nest", created_at=when))[0].tag == "#Birding"
+
+
+def press_ctrl_c():
+    signal.raise_signal(signal.SIGINT)
+
+
+def run_out_of_memory():
+    raise MemoryError
+
+
+@pytest.mark.parametrize("mishap", [press_ctrl_c, run_out_of_memory])
+def test_a_mishap_while_learning_leaves_a_sound_model(model, monkeypatch, mishap):
+    learn = Blend.learn
+    monkeypatch.setattr(Blend, "learn", lambda *arguments: (mishap(), learn(*arguments)))
+    with pytest.raises((KeyboardInterrupt, MemoryError)):
+        model.learn(COMET)
+    assert "used in 5 posts" in model.complete("", "cometw")[0].reasons
 
 
 def test_a_forgotten_tag_is_gone_from_suggestions_and_from_the_file(model, tmp_path):

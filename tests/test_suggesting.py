@@ -62,7 +62,7 @@ def test_bad_arguments(model, arguments):
 
 def test_the_block_list_holds_everywhere_and_is_saved(model, tmp_path):
     model.learn(["dawn chorus #Birding #Dawn"])
-    model.block(["#BIRDING", "zorblax"])
+    model.block(["#BIRDING #other", "Zorb lax"])
     model.save(tmp_path / "m")
     model = Recommender.load(tmp_path / "m")
     offered = [

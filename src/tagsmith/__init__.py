@@ -3,7 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tagsmith.errors import InputError, ModelFileError, TagsmithError, UnsupportedError
+from tagsmith.errors import (
+    EncoderError,
+    InputError,
+    MissingExtraError,
+    ModelFileError,
+    TagsmithError,
+    UnsupportedError,
+)
 from tagsmith.post import Post
 from tagsmith.suggestion import Suggestion
 
@@ -12,7 +19,9 @@ if TYPE_CHECKING:
     from tagsmith.sources import read_posts
 
 __all__ = [
+    "EncoderError",
     "InputError",
+    "MissingExtraError",
     "ModelFileError",
     "Post",
     "Recommender",

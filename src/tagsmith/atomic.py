@@ -12,8 +12,9 @@ from typing import BinaryIO
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file to write to, which takes the place of `path` only if the block ends well."""
-    if Path(path).exists() and not Path(path).is_file():  # a pipe or a device can't be swapped
-        with Path(path).open("wb") as stream:
+    is_stream = Path(path).exists() and not Path(path).is_file()
+    if is_stream or Path(path).parent in (Path("/dev"), Path("/dev/fd")):  # these can't be swapped
+        with Path(path).open("ab") as stream:
             yield stream
         return
     target = Path(path).resolve()  # through a link, so that the link survives

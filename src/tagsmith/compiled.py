@@ -1,6 +1,7 @@
 """How this project calls numba: serial kernels that release the GIL and never allocate."""
 
 import logging
+import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +18,7 @@ Record = Any  # one row of a structured array; compiled code reads its fields as
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-_SOURCES = sorted([*_PACKAGE.glob("text/*.py"), *_PACKAGE.glob("methods/blend/*.py")])
+_SOURCES = sorted([*_PACKAGE.glob("text/*.py"), *_PACKAGE.glob("methods/blend*/*.py")])
 _EDITION = zlib.crc32(b"".join(map(Path.read_bytes, [Path(__file__), *_SOURCES])))
 
 # Without numba's runtime there are no reference counts for threads to contend over.
@@ -78,6 +79,10 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.none(array, index), emit
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def record(**fields: Any) -> np.dtype[Any]:
     """The type of a structured array's rows."""
     return np.dtype(list(fields.items()), align=True)
@@ -87,6 +92,6 @@ def grown(array: Array, size: int) -> Array:
     """`array` if it has `size` rows, else a copy with zeros after it and room to spare."""
     if len(array) >= size:
         return array
-    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
-    larger.view(np.uint8)[: array.nbytes] = array.view(np.uint8)  # far quicker than field by field
+    larger = np.zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # quicker than by field
     return larger

@@ -15,3 +15,11 @@ class ModelFileError(TagsmithError, ValueError):
 
 class UnsupportedError(TagsmithError):
     """The model's method lacks the ability that was asked for."""
+
+
+class MissingExtraError(TagsmithError):
+    """A method needs packages that the base install leaves out."""
+
+
+class EncoderError(TagsmithError):
+    """A pretrained encoder can't be downloaded or read."""

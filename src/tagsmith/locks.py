@@ -1,5 +1,6 @@
-"""Many readers or one writer."""
+"""Keeping a change whole, against other threads and against Ctrl-C."""
 
+import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,3 +34,20 @@ class ReadWriteLock:
             with self._emptied:
                 self._emptied.wait_for(lambda: not self._readers)
             yield
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C takes effect when the block ends. It only ever lands on the main thread."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda number, frame: pressed.append(frame))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if pressed:
+            usual(signal.SIGINT, pressed[0])

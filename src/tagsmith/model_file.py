@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tagsmith.atomic import replacing
-from tagsmith.errors import ModelFileError
+from tagsmith.errors import MissingExtraError, ModelFileError
 from tagsmith.state import State
 
 FORMAT_VERSION = 1
@@ -38,6 +38,8 @@ def is_model(path: str | os.PathLike[str]) -> bool:
 def reading_model(path: str | os.PathLike[str]) -> Iterator[dict[str, State]]:
     """The file's parts. Whatever proves wrong with them inside the block is the file's fault."""
     try:
+        if Path(path).is_fifo() or str(path) == "-":
+            raise ModelFileError(f"can't read a model from the pipe {path}; save it to a file")
         if not is_model(path):
             raise ModelFileError(f"{path} is not a tagsmith model")
     except OSError as error:
@@ -45,7 +47,7 @@ def reading_model(path: str | os.PathLike[str]) -> Iterator[dict[str, State]]:
     try:
         with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
             yield _parts(archive, path)
-    except ModelFileError:
+    except (ModelFileError, MissingExtraError):
         raise
     except Exception as error:  # zip, NumPy and JSON each have many ways to say "broken"
         raise ModelFileError(f"{path} is damaged: {error}") from error

@@ -36,7 +36,7 @@ class Post:
             raise InputError(f"a post has {len(text):,} characters; the limit is {LONGEST_POST:,}")
         self.text = text
         self.author = as_name(author)
-        self.created_at = None if created_at is None else _as_moment(created_at)
+        self.created_at = _as_moment(created_at)
         self.id = as_name(id)
         self.lang = lang
         self.is_repost = is_repost
@@ -96,7 +96,9 @@ def as_name(value: object) -> str | None:
     raise InputError(f"an author or an id must be a string or a whole number, not {value!r}")
 
 
-def _as_moment(value: datetime | str) -> datetime:
+def _as_moment(value: datetime | str | None) -> datetime | None:
+    if value is None or value != value:  # pandas' NaT
+        return None
     if not isinstance(value, datetime):
         try:
             value = datetime.fromisoformat(value)

@@ -4,56 +4,34 @@ import math
 import time
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from hashlib import blake2b
 from itertools import compress, islice
 from typing import Self
 
 import numpy as np
 
+from tagsmith.identity import Tally, digest, identity_of, signed
 from tagsmith.post import Post, spellings_of
 from tagsmith.state import State, require
+from tagsmith.text.hashtags import without_hashtags
 from tagsmith.text.keys import each_tag_once
 from tagsmith.vocabulary import Vocabulary
 
 NOBODY = -1
+SECONDS_A_DAY = 86_400.0
 UNDATED_STEP = 60.0  # seconds on the clock between posts, until one comes with a date
 CLOCK_SKEW = 600.0  # a date further ahead than this is wrong, and must not move "now"
+LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 REMEMBERED_DELETIONS = 1_000_000
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass
-class Tally:
-    """What became of the posts that a model was given."""
-
-    learned: int = 0  # new posts, and edits
-    edits: int = 0
-    repeats: int = 0
-    reposts: int = 0
-    untagged: int = 0
-    forgotten: int = 0  # came again after `forget`
-
-    def __str__(self) -> str:
-        left_out = {
-            "with no hashtag": self.untagged,
-            "reposted": self.reposts,
-            "repeated": self.repeats,
-            "forgotten before": self.forgotten,
-        }
-        text = f"learned {self.learned:,} post{'s' * (self.learned != 1)}"
-        if self.edits:
-            text += f", {self.edits:,} edited"
-        counts = ", ".join(f"{count:,} {why}" for why, count in left_out.items() if count)
-        return f"{text}; left out {counts}" if counts else text
-
-
-@dataclass
 class Change:
-    added: range
-    removed: list[int] = field(default_factory=list)
+    added: list[int]
+    removed: list[int]
 
 
 class PostTable:
@@ -90,13 +68,16 @@ class PostTable:
         return map(self.post, compress(range(len(self.alive)), self.alive))
 
     def post(self, row: int) -> Post:
-        author, seconds = self.authors[row], self.times[row]
+        seconds = self.times[row]
         return Post(
             self.text(row),
-            None if author == NOBODY else self.author_names[author],
+            self.author(row),
             None if math.isnan(seconds) else _EPOCH + timedelta(seconds=seconds),
             tags=self.spellings(row),
         )
+
+    def author(self, row: int) -> str | None:
+        return None if self.authors[row] == NOBODY else self.author_names[self.authors[row]]
 
     def text(self, row: int) -> str:
         start, end = self._text_bounds[row], self._text_bounds[row + 1]
@@ -105,14 +86,43 @@ class PostTable:
     def spellings(self, row: int) -> list[str]:
         return self._spellings[self.tag_bounds[row] : self.tag_bounds[row + 1]]
 
+    def tags_of(self, row: int) -> Sequence[int]:
+        return self.tags[self.tag_bounds[row] : self.tag_bounds[row + 1]]
+
+    def bare_texts(self, rows: Sequence[int]) -> list[str]:
+        """With their hashtags cut out, so that no encoder reads its own answer."""
+        return [
+            text
+            for start in range(0, len(rows), 2000)
+            for text in without_hashtags(list(map(self.text, rows[start : start + 2000])))
+        ]
+
+    def labelled(
+        self, rows: Iterable[int], tags: Sequence[int]
+    ) -> tuple[list[int], list[list[int]]]:
+        """The rows that have any of `tags`, and the places of their tags in that list."""
+        places = {tag: place for place, tag in enumerate(tags)}
+        found = [(row, [places[t] for t in self.tags_of(row) if t in places]) for row in rows]
+        return [row for row, own in found if own], [own for _, own in found if own]
+
+    def clock_of(self, draft: Post) -> float:
+        """A draft with no time is written right after the newest post."""
+        clock = draft.created_at.timestamp() - self.origin if draft.created_at else math.nan
+        return self.now if math.isnan(clock) else clock
+
     def add(self, posts: Sequence[Post], tally: Tally) -> Change:
         """Append the posts that are new and have a tag. An edit also removes the old row."""
         first, removed = len(self.alive), []
-        for identity, (post, spellings) in self._last_versions(posts, tally).items():
-            if identity in self._deleted:
+        for post, written in zip(posts, spellings_of(posts), strict=True):
+            if post.is_repost:
+                tally.reposts += 1
+                continue
+            spellings = each_tag_once(written)
+            identity = identity_of(post, spellings)
+            if self._deleted and self._deleted.keys() & {identity, signed(identity, post.author)}:
                 tally.forgotten += 1
                 continue
-            if (row := self._rows.get(identity)) is not None:
+            if (row := self._row_of(identity, post.author)) is not None:
                 if (self.text(row), self.spellings(row)) == (post.text, spellings):
                     tally.repeats += 1
                     continue
@@ -123,58 +133,46 @@ class PostTable:
                 self._append(identity, post, spellings)
             else:
                 tally.untagged += 1
-        return Change(range(first, len(self.alive)), removed)
+        added = [row for row in range(first, len(self.alive)) if self.alive[row]]
+        return Change(added, [row for row in removed if row < first])
 
     def forget(self, ids: Iterable[str], authors: Iterable[str]) -> list[int]:
         """Remove posts for good, and return their rows. An id may come before its post."""
-        identities = [_digest(id) for id in ids]
+        deleted = list(map(digest, ids))
+        rows = {row for identity in deleted for row in self._rows.get(identity, ())}
         if numbers := [self.author_numbers[a] for a in authors if a in self.author_numbers]:
-            theirs = np.isin(self.authors, numbers) & np.array(self.alive, bool)
-            identities += np.array(self._identities)[theirs].tolist()
-        self._deleted |= dict.fromkeys(identities)
-        for oldest in list(
-            islice(self._deleted, max(0, len(self._deleted) - REMEMBERED_DELETIONS))
-        ):
+            theirs = np.flatnonzero(np.isin(self.authors, numbers) & np.array(self.alive, bool))
+            deleted += map(self.fingerprint, theirs)
+            rows.update(theirs.tolist())
+        self._deleted |= dict.fromkeys(deleted)
+        too_many = max(0, len(self._deleted) - REMEMBERED_DELETIONS)
+        for oldest in list(islice(self._deleted, too_many)):
             del self._deleted[oldest]
-        return self._remove(sorted({self._rows[i] for i in identities if i in self._rows}))
+        return self._remove(sorted(rows))
+
+    def fingerprint(self, row: int) -> int:
+        """Tells a post from every other, whichever row it moves to."""
+        return signed(self._identities[row], self.author(row))
 
     @cached_property
-    def _rows(self) -> dict[int, int]:
+    def _rows(self) -> dict[int, tuple[int, ...]]:
         """By identity. Built on first use, as a model that only suggests never needs it."""
-        return {key: row for row, key in enumerate(self._identities) if self.alive[row]}
+        rows: dict[int, tuple[int, ...]] = {}
+        for row, identity in compress(enumerate(self._identities), self.alive):
+            rows[identity] = (*rows.get(identity, ()), row)
+        return rows
 
-    def _last_versions(
-        self, posts: Sequence[Post], tally: Tally
-    ) -> dict[int, tuple[Post, list[str]]]:
-        versions: dict[int, tuple[Post, list[str]]] = {}
-        for post, written in zip(posts, spellings_of(posts), strict=True):
-            if post.is_repost:
-                tally.reposts += 1
-                continue
-            identity = self._identity(post, versions)
-            if identity in versions:
-                is_edit = versions.pop(identity)[0].text != post.text if post.id else False
-                tally.edits += is_edit
-                tally.repeats += not is_edit
-            versions[identity] = post, each_tag_once(written)
-        return versions
-
-    def _identity(self, post: Post, pending: dict[int, tuple[Post, list[str]]]) -> int:
-        if post.id is not None:
-            identity = _digest(post.id)
-            row = self._rows.get(identity)
-            if identity in pending:
-                owner = pending[identity][0].author
-            else:
-                owner = None if row is None else self.post(row).author
-            # Nobody edits another's post: this is two files that each count their rows from 1.
-            if owner is None or post.author in (None, owner):
-                return identity
-        seconds = post.created_at and post.created_at.timestamp()
-        return _digest(f"\0{post.author or ''}\0{seconds}\0{post.text}\0{post.given_tags or ''}")
+    def _row_of(self, identity: int, author: str | None) -> int | None:
+        """Nobody edits another's post: that is two files which each count their rows from 1."""
+        for row in self._rows.get(identity, ()):
+            if author is None or self.author(row) in (None, author):
+                return row
+        return None
 
     def _append(self, identity: int, post: Post, spellings: list[str]) -> None:
         seconds = post.created_at.timestamp() if post.created_at else math.nan
+        if not 0 < seconds < LAST_TIME:  # the ends of the calendar are how programs say "unknown"
+            seconds = math.nan
         clock = self.now + UNDATED_STEP if math.isnan(self.origin) else self.now
         if seconds <= time.time() + CLOCK_SKEW:
             if math.isnan(self.origin):
@@ -185,7 +183,7 @@ class PostTable:
             self.author_numbers[post.author] = len(self.author_names)
             self.author_names.append(post.author)
 
-        self._rows[identity] = len(self.alive)
+        self._rows[identity] = (*self._rows.get(identity, ()), len(self.alive))
         self._living += 1
         self._identities.append(identity)
         self.alive.append(True)
@@ -200,7 +198,9 @@ class PostTable:
 
     def _remove(self, rows: list[int]) -> list[int]:
         for row in rows:
-            del self._rows[self._identities[row]]
+            identity = self._identities[row]
+            if others := tuple(other for other in self._rows.pop(identity) if other != row):
+                self._rows[identity] = others
             self.alive[row] = False
             self._living -= 1
             for spelling in self.spellings(row):
@@ -282,8 +282,3 @@ def _check(state: State) -> None:
         require((arrays[counts] >= 0).all() and arrays[counts].sum() == len(arrays[cells]), cells)
     for name, least in (("authors", NOBODY), ("spellings", 0)):
         require(((arrays[name] >= least) & (arrays[name] < len(state.values[name]))).all(), name)
-
-
-def _digest(text: str) -> int:
-    digest = blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest, "little", signed=True)

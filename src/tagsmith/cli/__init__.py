@@ -41,7 +41,9 @@ def _tagsmith(
 def main() -> None:
     """Run a command. Whatever a user can mend ends as one line and a non-zero exit."""
     # Unwinding, unlike the default, removes half-written files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for ending in signal.Signals:
+        if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         status = app(prog_name="tagsmith", standalone_mode=False)
         sys.stdout.flush()

@@ -8,6 +8,7 @@ from typer import Argument
 import tagsmith
 from tagsmith.cli.options import AsJson, Reading, posts_of, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json
+from tagsmith.errors import MissingExtraError
 from tagsmith.methods import DEFAULT_METHOD, METHODS, method_named
 
 
@@ -45,13 +46,20 @@ def methods(as_json: AsJson = False) -> None:
     """List the methods and their settings."""
     listed = []
     for name, entry in METHODS.items():
-        fields = method_named(name).Settings.model_fields
+        try:
+            fields, missing = method_named(name).Settings.model_fields, None
+        except MissingExtraError as error:
+            fields, missing = {}, str(error)
         settings = {key: {"default": f.default, "help": f.description} for key, f in fields.items()}
-        listed.append({"name": name, "summary": entry.summary, "settings": settings})
+        listed.append(
+            {"name": name, "summary": entry.summary, "settings": settings, "missing": missing}
+        )
         if not as_json:
             show(f"{name}{' (default)' * (name == DEFAULT_METHOD)}: {entry.summary}")
             for key, field in fields.items():
                 show(f"  {f'{key}={field.default}':20} {field.description}")
+            if missing:
+                show(f"  {missing}")
     if as_json:
         show_json({"methods": listed})
 

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -22,6 +22,13 @@ Files = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 K = Annotated[int, Option("-k", min=1, help="The most tags to suggest.")]
 MinScore = Annotated[float, Option(min=0, max=1, help="Leave out tags that score lower.")]
+Expand = Annotated[int, Option(metavar="N", min=0, help="Add N nearby tags, as HASHET does.")]
+Expansion = Annotated[
+    Literal["global", "local"], Option(help="Near the draft, or near each of its k tags.")
+]
+Decay = Annotated[
+    float | None, Option(min=0, help="How fast a tag's score falls, a day, since it trended.")
+]
 
 
 def _column(role: str) -> Any:
@@ -73,6 +80,8 @@ def posts_of(
 def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
     """Refuse before the work what would fail, or destroy an input, after it."""
     path = Path(output)
+    if str(output) == "-":
+        raise InputError("a model can't go to standard output; give -o a file's name")
     if path.is_dir() or not path.parent.is_dir():
         why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         raise InputError(f"can't write {output}: {why}")

@@ -27,9 +27,9 @@ def counted(count: int, noun: str) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
+def progress_bar(hidden: bool = False) -> Iterator[Callable[[str, float | None], None]]:
     """Takes a stage's name and the share done, if that is known. Drawn on a terminal only."""
-    if not sys.stderr.isatty():
+    if hidden or not sys.stderr.isatty():
         yield lambda stage, share: None
         return
     from rich.console import Console

@@ -8,7 +8,18 @@ from typer import Argument, Option
 
 import tagsmith
 from tagsmith import demo as sample
-from tagsmith.cli.options import AsJson, K, MinScore, Model, Reading, check_output, reads_posts
+from tagsmith.cli.options import (
+    AsJson,
+    Decay,
+    Expand,
+    Expansion,
+    K,
+    MinScore,
+    Model,
+    Reading,
+    check_output,
+    reads_posts,
+)
 from tagsmith.cli.output import counted, progress_bar, show, show_json, tell
 from tagsmith.errors import InputError
 from tagsmith.post import LONGEST_POST, Post
@@ -30,6 +41,9 @@ def suggest(
     complete: Annotated[
         str | None, Option(metavar="PREFIX", help="Only tags that start like this.")
     ] = None,
+    expand: Expand = 0,
+    expansion: Expansion = "global",
+    decay: Decay = None,
     as_json: AsJson = False,
 ) -> None:
     """Suggest tags for a draft."""
@@ -39,13 +53,15 @@ def suggest(
         text = sys.stdin.buffer.read(4 * LONGEST_POST + 4).decode("utf-8-sig", "replace")
     draft, model = Post(text, author, time), tagsmith.Recommender.load(path)
     if complete is None:
-        suggestions = model.suggest(draft, k, min_score)
+        suggestions = model.suggest(
+            draft, k, min_score, expand=expand, expansion=expansion, decay=decay
+        )
     else:
         suggestions = model.complete(draft, complete, k, min_score)
     if as_json:
         show_json({"suggestions": [suggestion.as_dict() for suggestion in suggestions]})
     else:
-        _show_suggestions(suggestions)
+        _show_suggestions(suggestions, CONFIDENT if model.gives_probabilities else None)
 
 
 @reads_posts
@@ -62,6 +78,9 @@ def tag(
     ] = None,
     k: K = 5,
     min_score: MinScore = 0.0,
+    expand: Expand = 0,
+    expansion: Expansion = "global",
+    decay: Decay = None,
     as_json: AsJson = False,
 ) -> None:
     """Copy a file of posts, with suggestions added to every row."""
@@ -70,10 +89,14 @@ def tag(
     if output != "-":
         check_output(output, [path])
     source, blank, tagged = reading.open(file), Post(""), 0
-    with progress_bar() as progress, open_writer(output, format) as writer:
+    rows_on_screen = output == "-" and sys.stdout.isatty()
+    with progress_bar(hidden=rows_on_screen) as progress, open_writer(output, format) as writer:
         model = tagsmith.Recommender.load(path)
         for batch in source.batches():
-            results = model.suggest_many([post or blank for post in batch.posts], k, min_score)
+            drafts = [post or blank for post in batch.posts]
+            results = model.suggest_many(
+                drafts, k, min_score, expand=expand, expansion=expansion, decay=decay
+            )
             tags = [[suggestion.tag for suggestion in result] for result in results]
             scores = [[round(suggestion.score, 4) for suggestion in result] for result in results]
             writer.write(batch.rows, tags, scores)
@@ -96,6 +119,7 @@ def demo(
     """Train on a built-in sample, and suggest tags for a few drafts."""
     model = tagsmith.Recommender.train(tagsmith.read_posts(sample.POSTS))
     if output:
+        check_output(output, [])
         model.save(output)
     drafts = [Post(*draft) for draft in sample.DRAFTS] if text is None else [Post(text)]
     results = list(zip(drafts, model.suggest_many(drafts, k=3), strict=True))
@@ -107,18 +131,20 @@ def demo(
     for draft, suggestions in results:
         show()
         show(f"{draft.author}: {draft.text}" if draft.author else draft.text)
-        _show_suggestions(suggestions)
+        _show_suggestions(suggestions, CONFIDENT)
 
 
-def _show_suggestions(suggestions: list[Suggestion]) -> None:
+def _show_suggestions(suggestions: list[Suggestion], confident: float | None) -> None:
+    """With no threshold the scores are only an order, and are not shown as percentages."""
     from rich.cells import cell_len, set_cell_size
 
     if not suggestions:
         tell("No suggestions.")
     width, is_weak = max((cell_len(s.tag) for s in suggestions), default=0), False
     for suggestion in suggestions:
-        if suggestion.score < CONFIDENT and not is_weak:
+        if confident and suggestion.score < confident and not is_weak:
             is_weak = True
             show("  weaker:" if suggestion is not suggestions[0] else "  only weak guesses:")
         reasons = "; ".join(suggestion.reasons[:2])
-        show(f"  {set_cell_size(suggestion.tag, width)}  {suggestion.score:4.0%}  {reasons}")
+        score = f"{suggestion.score:4.0%}" if confident else f"{suggestion.score:.3f}"
+        show(f"  {set_cell_size(suggestion.tag, width)}  {score}  {reasons}")

@@ -13,8 +13,8 @@ from tagsmith.errors import InputError
 from tagsmith.methods import DEFAULT_METHOD, method_named
 
 if TYPE_CHECKING:
+    from tagsmith.identity import Tally
     from tagsmith.sources import PostFile
-    from tagsmith.table import Tally
 
 
 @reads_posts

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self, runtime_checkable
+from typing import Any, ClassVar, Protocol, Self, TypeVar, cast, runtime_checkable
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from tagsmith.errors import InputError
+from tagsmith.errors import InputError, UnsupportedError
 from tagsmith.post import Post
 from tagsmith.state import State
 from tagsmith.table import PostTable
 
 Progress = Callable[[str, float], None]  # a stage's name, and the share of it that is done
+Ability = TypeVar("Ability")
 NO_TAG = -1
 
 
@@ -72,7 +73,7 @@ class Method(Protocol):
 
 @runtime_checkable
 class Learns(Protocol):
-    def learn(self, rows: range) -> None:
+    def learn(self, rows: Sequence[int]) -> None:
         """These rows were added to the table."""
 
 
@@ -89,6 +90,19 @@ class Relates(Protocol):
 
 
 @runtime_checkable
+class Dates(Protocol):
+    def date(self, tag: int) -> float:
+        """When a tag began to matter, on the table's clock."""
+
+
+@runtime_checkable
 class Explains(Protocol):
     def reasons(self, draft: Post, key: str) -> list[str]:
         """Why a tag suits a draft, in plain words."""
+
+
+def able(method: Method, ability: type[Ability], to: str) -> Ability:
+    """The method, if it has the ability."""
+    if not issubclass(type(method), ability):
+        raise UnsupportedError(f"this model's method can't {to}")
+    return cast(Ability, method)

@@ -10,14 +10,19 @@ from tagsmith.text.characters import (
     DIGIT,
     IN_TAG,
     LETTER,
+    LOWER,
     MARK,
     SPACE,
+    SYMBOL,
     UNSPACED,
+    UPPER,
 )
 
 HASH, WIDE_HASH, AT, WIDE_AT, AMPERSAND, SEMICOLON = map(ord, "#＃@＠&;")
 DOT, HYPHEN, UNDERSCORE, PLUS, COLON, SLASH, QUERY = map(ord, ".-_+:/?")
-QUOTE, LESS, GREATER = map(ord, '"<>')
+APOSTROPHE, CURLY_APOSTROPHE = map(ord, "'’")
+ENDS_OF_LINKS = tuple(map(ord, '"<>“”«»…'))
+FIRST_WIDE = 0x3000
 
 LONGEST_NAME = 256  # more than any host name or mailbox; it keeps looking ahead cheap
 LONGEST_ENTITY = 8
@@ -48,10 +53,14 @@ def mention_end(text: Array, traits: Array, at: int) -> int:
 @part
 def email_end(text: Array, traits: Array, at: int) -> int:
     mailbox_end = _name_end(text, traits, at)
+    if _peek(text, mailbox_end) in (APOSTROPHE, CURLY_APOSTROPHE):  # o'brien
+        mailbox_end = _name_end(text, traits, mailbox_end + 1)
     if _peek(text, mailbox_end) != AT:
         return at
     end = _name_end(text, traits, mailbox_end + 1)
-    return end if end > mailbox_end + 1 else at
+    # Without spaces, a sentence may run straight into a mention.
+    is_address = _last_dot(text, mailbox_end, end) or not traits[text[at]] & UNSPACED
+    return end if end > mailbox_end + 1 and is_address else at
 
 
 @part
@@ -60,13 +69,16 @@ def link_span(text: Array, traits: Array, at: int) -> tuple[int, int, int]:
     host, host_end = at, _name_end(text, traits, at)
     if _ends_scheme(text, host_end):
         host = host_end + 3
-        host_end = _name_end(text, traits, host)
-    elif not _ends_in_domain(text, traits, at, host_end):
+        return host, _name_end(text, traits, host), _path_end(text, traits, host)
+    end, dot = host_end, _last_dot(text, at, host_end)
+    if _peek(text, end) == COLON and traits[_peek(text, end + 1)] & DIGIT:  # a port
+        end = _name_end(text, traits, end + 1)
+    if _peek(text, end) == SLASH and (dot or end > host_end):
+        return host, host_end, _path_end(text, traits, end)
+    if not (dot and _is_top_level_domain(text[dot + 1 : host_end], traits)):
         return at, at, at
-    after, then = _peek(text, host_end), traits[_peek(text, host_end + 1)]
-    has_port, has_query = after == COLON and then & DIGIT, after == QUERY and then & LETTER
-    goes_on = host > at or after == SLASH or has_port or has_query
-    return host, host_end, _path_end(text, traits, host_end) if goes_on else host_end
+    goes_on = _peek(text, end) in (QUERY, HASH) and traits[_peek(text, end + 1)] & LETTER
+    return host, host_end, _path_end(text, traits, end) if goes_on else end
 
 
 @part
@@ -90,11 +102,14 @@ def _ends_scheme(text: Array, at: int) -> bool:
 
 @part
 def _name_end(text: Array, traits: Array, at: int) -> int:
-    """A run of letters and digits, with single dots, hyphens or plus signs inside."""
-    end = at
+    """Letters and digits, with single dots, hyphens or plus signs inside.
+
+    A script without spaces ends a name, unless the name began in one.
+    """
+    end, ends_it = at, 0 if traits[_peek(text, at)] & UNSPACED else UNSPACED
     for i in range(at, min(len(text), at + LONGEST_NAME)):
         code = text[i]
-        if code == UNDERSCORE or (traits[code] & ALPHANUMERIC and not traits[code] & UNSPACED):
+        if code == UNDERSCORE or (traits[code] & ALPHANUMERIC and not traits[code] & ends_it):
             end = i + 1
         elif not (code in (HYPHEN, PLUS) or (code == DOT and end == i)):
             break
@@ -102,20 +117,29 @@ def _name_end(text: Array, traits: Array, at: int) -> int:
 
 
 @part
-def _ends_in_domain(text: Array, traits: Array, start: int, end: int) -> bool:
-    at = end - 1
-    while at > start and text[at] < 128 and traits[text[at]] & LETTER:
-        at -= 1
-    return at > start and text[at] == DOT and end - at > 2
+def _last_dot(text: Array, start: int, end: int) -> int:
+    """Or 0, if there is none."""
+    for at in range(end - 1, start, -1):
+        if text[at] == DOT:
+            return at
+    return 0
+
+
+@part
+def _is_top_level_domain(label: Array, traits: Array) -> bool:
+    is_latin = len(label) > 1
+    for code in label:
+        is_latin &= code < 128 and traits[code] & LETTER != 0
+    # "Great day.Lovely weather" only lacks a space.
+    return is_latin and not (traits[label[0]] & UPPER and traits[label[1]] & LOWER)
 
 
 @part
 def _path_end(text: Array, traits: Array, at: int) -> int:
     while at < len(text):
         code = text[at]
-        if traits[code] & SPACE or code in (QUOTE, LESS, GREATER):
-            break
-        if code >= 128 and not traits[code] & ALPHANUMERIC:  # an emoji, or 。
+        is_wide_punctuation = code >= FIRST_WIDE and not traits[code] & ALPHANUMERIC  # as 。 is
+        if traits[code] & (SPACE | SYMBOL) or code in ENDS_OF_LINKS or is_wide_punctuation:
             break
         at += 1
     return at

@@ -27,7 +27,7 @@ def find_hashtags(texts: Sequence[str]) -> list[list[str]]:
 
 
 def without_hashtags(
-    texts: Sequence[str], as_words: Sequence[bool], kept: Sequence[Container[str]]
+    texts: Sequence[str], as_words: Sequence[bool] = (), kept: Sequence[Container[str]] = ()
 ) -> list[str]:
     """Texts as they might have stood before their authors tagged them.
 
@@ -37,6 +37,7 @@ def without_hashtags(
     >>> without_hashtags(["#CleanEnergy jobs #now"] * 2, [False, True], [{"now"}, {}])
     [' jobs #now', 'Clean Energy jobs ']
     """
+    as_words, kept = as_words or [False] * len(texts), kept or [()] * len(texts)
     tokens, bounds, _ = scan(texts)
     kinds = tokens["kind"]
     words_before = np.concatenate([[0], np.cumsum(kinds == WORD)])

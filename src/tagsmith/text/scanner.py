@@ -30,7 +30,7 @@ WORD, HASHTAG, TAG_WORD, MENTION, LINK, EMOJI = range(6)
 # (as in "mother's", and in scripts without spaces, where each character is a word).
 APART, SPACED, GLUED = range(3)
 
-APOSTROPHE, CURLY_APOSTROPHE, NEWLINE = map(ord, "'’\n")
+NEWLINE = ord("\n")
 
 TOKEN = record(
     start="i4",  # in its own text
@@ -81,12 +81,13 @@ def _cut(text: Array, traits: Array, tokens: Array, count: int) -> int:
         if trait & ALPHANUMERIC:
             kind, end = WORD, _word_end(text, traits, at, False)
             resume = end
-            if end < len(text) and not (traits[text[end]] & SPACE or trait & UNSPACED):
+            is_mid_run = trait & UNSPACED and bond == GLUED
+            if end < len(text) and not (traits[text[end]] & SPACE or is_mid_run):
                 host, host_end, link_end = grammar.link_span(text, traits, at)
                 email_end = grammar.email_end(text, traits, at)
                 if email_end > at:
                     kind, resume = -1, email_end
-                elif link_end > at:
+                elif link_end > at and not trait & UNSPACED:
                     kind, start, end, resume = LINK, host, host_end, link_end
         elif code == grammar.HASH or code == grammar.WIDE_HASH:
             kind, start, end = HASHTAG, at + 1, grammar.hashtag_end(text, traits, at)
@@ -144,7 +145,7 @@ def _word_end(text: Array, traits: Array, at: int, at_capitals: bool) -> int:
 
 @part
 def _bond_across(code: int, trait: int) -> int:
-    if code in (APOSTROPHE, CURLY_APOSTROPHE):
+    if code in (grammar.APOSTROPHE, grammar.CURLY_APOSTROPHE):
         return GLUED
     joins = trait & SPACE or code == grammar.HYPHEN or code == grammar.UNDERSCORE
     return SPACED if joins and code != NEWLINE else APART

@@ -38,13 +38,35 @@ def test_nothing_is_coined_from_mentions_links_or_addresses(town):
     assert [s.tag for s in town.suggest(draft, k=100) if s.is_new] == ["#Kombucha"]
 
 
+@pytest.mark.parametrize(
+    ("draft", "fragment"),
+    [
+        ("10,000 kayaks", "#000Kayaks"),
+        ("don't", "#Don"),
+        ("Q&A AT&T", "#AAT"),
+        ("école d'été", "#ÉcoleD"),
+    ],
+)
+def test_fragments_are_not_coined(town, draft, fragment):
+    assert fragment not in tags(town.suggest(draft, k=100))
+
+
+def test_reasons_name_whole_words_in_scripts_without_spaces():
+    posts = [f"{i} ラーメン #Tokyo" for i in range(4)] + [f"{i} 電車 #Rail" for i in range(20)]
+    model = Recommender.train(posts)
+    assert "goes with 'ラーメン'" in model.complete("駅のラーメン", "tok")[0].reasons
+    assert "goes with" not in str(model.complete("ラジオとメモ", "tok")[0].reasons)
+
+
 def test_coining_can_be_switched_off():
     suggestions = Recommender.train(community(50), coin=False).suggest("heron kombucha", k=100)
     assert suggestions
     assert not any(s.is_new for s in suggestions)
 
 
-@pytest.mark.parametrize("text", ["xqzv wkjh ppfft", "asdfghjkl", "zzkq vvbn mmxr tqpl ghjw"])
+@pytest.mark.parametrize(
+    "text", ["xqzv wkjh ppfft", "asdfghjkl", "zzkq vvbn mmxr tqpl ghjw", "sd f gh j k"]
+)
 def test_gibberish_scores_low(town, model, text):
     assert town.suggest(text)[0].score < 0.15
     assert model.suggest(text)[0].score < 0.15

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsmith import Post
+from tagsmith.identity import Tally
 from tagsmith.methods.blend.memory import Memory
 from tagsmith.methods.blend.replay import Plan, plan_examples, replay
-from tagsmith.table import PostTable, Tally
+from tagsmith.table import PostTable
 
 
 def example(posts, row, moment, seed):

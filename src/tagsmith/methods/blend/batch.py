@@ -31,11 +31,10 @@ class Batch(NamedTuple):
 
 
 def batch_of_rows(table: PostTable, rows: Sequence[int]) -> Batch:
-    bounds = table.tag_bounds
     return _batch(
         [_with_its_tags(table, row) for row in rows],
         [(table.times[row], table.clock[row], row, table.authors[row]) for row in rows],
-        [table.tags[bounds[row] : bounds[row + 1]] for row in rows],
+        [table.tags_of(row) for row in rows],
     )
 
 

@@ -1,6 +1,7 @@
 """From drafts to their candidates and signals, reading nothing but the index."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from tagsmith.methods.blend.terms import list_terms, tokens_of
 from tagsmith.methods.blend.votes import gather_votes
 from tagsmith.methods.blend.workspace import CANDIDATES, Workspace, evidence_for, keep_best
 from tagsmith.methods.protocol import NO_TAG
+from tagsmith.post import Post
 
 # A known tag; or NO_TAG, and the batch's first and last tokens of a new one.
 CANDIDATE = record(shape="i8", tag="i4", first="i4", last="i4", is_filled="?")
@@ -29,20 +31,39 @@ TYPED = -1  # in place of a voter
 ANY_TAG = np.zeros(0, np.int32)
 
 
+class Advice(NamedTuple):
+    """What a source outside the index, such as an encoder, has to say about some drafts."""
+
+    hints: Array  # for each draft, tags that deserve a place among its candidates, or NO_TAG
+    signals: Callable[[Array], Array] | None = None  # further ones, given the candidates found
+
+
+# It is given drafts, and for each how many of the table's rows it may look at.
+Adviser = Callable[[Sequence[Post], Array], Advice]
+
+
+def no_advice(drafts: Sequence[Post], moments: Array) -> Advice:
+    return Advice(np.zeros((len(drafts), 0), np.int32))
+
+
 class Candidates(NamedTuple):
     """A row for each draft, with a column for each candidate."""
 
+    hints: Array
     found: Array
     signals: Array
 
     @classmethod
-    def room_for(cls, drafts: int) -> "Candidates":
-        shape = drafts, CANDIDATES
-        return cls(np.zeros(shape, CANDIDATE), np.zeros(shape, SIGNALS))
+    def room_for(cls, advice: Advice) -> "Candidates":
+        shape = len(advice.hints), CANDIDATES
+        return cls(advice.hints, np.zeros(shape, CANDIDATE), np.zeros(shape, SIGNALS))
 
-    def numbers(self) -> Array:
-        """The signals as plain numbers, by draft, candidate and signal."""
-        return self.signals.view(np.float32).reshape(*self.found.shape, len(NAMES))
+    def inputs(self, advice: Advice) -> Array:
+        """For the ranker, by draft, candidate and signal. It spends the signals."""
+        own = self.signals.view(np.float32).reshape(*self.found.shape, len(NAMES))
+        own += 1
+        np.log(own, out=own)
+        return np.concatenate([own, advice.signals(self.found)], axis=2) if advice.signals else own
 
 
 @kernel
@@ -62,6 +83,9 @@ def find_candidates(
         typed = batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]]
         gather_votes(index, work.keys[: list_terms(batch, i, True, work.keys)], head.author, work)
         coined = gather_phrases(index, tokens, batch.letters, work)
+        for tag in out.hints[i]:
+            if tag != NO_TAG:
+                evidence_for(draft, work.places, work.evidence, tag).hinted = 1
         known = _shortlist(index, typed, among, work)
 
         describe_draft(index, head, typed, draft, out.signals[i, 0])
@@ -132,7 +156,7 @@ def _promise(e: Record) -> float:
         + 2.0 * e.fresh_habit
         + 2.0 * (e.trend + e.fresh_trend)
         + 1.0 * e.season
-        + 0.5 * (e.phrase > 0)
+        + 0.5 * ((e.phrase > 0) + e.hinted)
     )
 
 

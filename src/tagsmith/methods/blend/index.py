@@ -11,7 +11,6 @@ from tagsmith.methods.blend.terms import (
     AUTHOR,
     KIND_MASK,
     PAIR,
-    SECONDS_A_DAY,
     SHAPE,
     TAG,
     TERM,
@@ -21,6 +20,7 @@ from tagsmith.methods.blend.terms import (
     slot_of,
     use_key,
 )
+from tagsmith.table import SECONDS_A_DAY
 
 # The time in which a use fades to 1/e: about an hour, a day, ten days and two months.
 FADES = (SECONDS_A_DAY / 20, SECONDS_A_DAY, 10 * SECONDS_A_DAY, 60 * SECONDS_A_DAY)

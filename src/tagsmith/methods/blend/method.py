@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -11,11 +12,18 @@ from pydantic import Field
 from tagsmith.compiled import Array
 from tagsmith.methods import protocol
 from tagsmith.methods.blend.batch import Batch, batch_of_drafts
-from tagsmith.methods.blend.candidates import ANY_TAG, Candidates, find_candidates
+from tagsmith.methods.blend.candidates import (
+    ANY_TAG,
+    Advice,
+    Candidates,
+    find_candidates,
+    no_advice,
+)
 from tagsmith.methods.blend.memory import INDEX, Memory
-from tagsmith.methods.blend.ranker import Ranker, squashed
+from tagsmith.methods.blend.ranker import Examples, Ranker
 from tagsmith.methods.blend.reasons import SPELLED, reasons_for, related_to
-from tagsmith.methods.blend.replay import plan_examples, replay
+from tagsmith.methods.blend.replay import Plan, plan_examples, replay
+from tagsmith.methods.blend.signals import NAMES
 from tagsmith.methods.blend.workspace import Workspace, fits, workspace_for
 from tagsmith.methods.protocol import NO_TAG, Progress, Scores
 from tagsmith.post import Post
@@ -37,42 +45,45 @@ class BlendSettings(protocol.Settings):
 
 class Blend:
     Settings = BlendSettings
+    IS_CALIBRATED = True
+    SIGNALS = NAMES
+    STARTER = Path(__file__).with_name("starter.json")
 
-    def __init__(self, memory: Memory, ranker: Ranker, settings: BlendSettings) -> None:
-        self._memory, self._ranker, self._settings = memory, ranker, settings
+    def __init__(self, table: PostTable, settings: BlendSettings) -> None:
+        """Knowing nothing yet: `train` and `restore` go on from here."""
+        self._memory, self._settings = Memory(table), settings
+        self._ranker = Ranker([], [])
         self._idle_workspaces: list[Workspace] = []
 
     @classmethod
-    def train(cls, posts: PostTable, settings: BlendSettings, progress: Progress) -> Self:
-        rng, memory = np.random.default_rng(settings.seed), Memory(posts)
-        plan = plan_examples(len(posts), settings.examples, rng)
-        examples = replay(memory, plan, rng, partial(progress, "Learning posts"))
-        tuning = partial(progress, "Tuning the ranker")
-        ranker = Ranker.starter().fitted(examples, PASSES, TUNING_RATE, rng, tuning)
-        return cls(memory, ranker, settings)
+    def train(cls, posts: PostTable, settings: Any, progress: Progress) -> Self:
+        return cls(posts, settings)._trained(progress)
 
     @classmethod
-    def restore(cls, posts: PostTable, settings: BlendSettings, state: State) -> Self:
-        memory = Memory(posts)
-        memory.learn(range(len(posts)), INDEX)
-        memory.restore_weights(state)
-        return cls(memory, Ranker.from_state(state), settings)
+    def restore(cls, posts: PostTable, settings: Any, state: State) -> Self:
+        return cls(posts, settings)._restored(state)
 
     def state(self) -> State:
         linear = self._memory.weights()
         return State(linear.arrays | self._ranker.state().arrays, linear.values)
 
-    def learn(self, rows: range) -> None:
+    def examples(self, plan: Plan, rng: np.random.Generator, progress: Progress) -> Examples:
+        """Learn the table's posts, and return the ranker's examples from along the way."""
+        learning = partial(progress, "Learning posts")
+        return replay(self._memory, plan, rng, learning, self._advise, len(self.SIGNALS))
+
+    def learn(self, rows: Sequence[int]) -> None:
         self._memory.learn(rows)
 
     def forget(self, rows: Sequence[int]) -> None:
         self._memory.forget(rows)
 
     def score(self, drafts: Sequence[Post], among: Sequence[int] | None = None) -> Scores:
-        batch, out = self._candidates(drafts, among)
+        advice = self._advise(drafts, np.full(len(drafts), len(self._memory.table.alive)))
+        batch, out = self._candidates(drafts, among, advice)
         tags = out.found["tag"]
         is_offered = out.found["is_filled"] if self._settings.coin else tags != NO_TAG
-        values = self._ranker.probabilities(squashed(out.numbers())) * is_offered
+        values = self._ranker.probabilities(out.inputs(advice)) * is_offered
         return Scores(tags, values, partial(_coined, drafts, batch, out.found))
 
     def related(self, tag: int) -> Scores:
@@ -82,14 +93,34 @@ class Blend:
         tag = self._memory.table.vocabulary.numbers.get(key)
         if tag is None or not self._memory.index.tags[tag]["uses"]:
             return [SPELLED, "a new tag"]
-        batch, out = self._candidates([draft], [tag])
+        batch, out = self._candidates([draft], [tag], no_advice([draft], ANY_TAG))
         reasons = reasons_for(self._memory, draft.text, batch, tag, out.signals[0, 0])
         return list(islice(reasons, MOST_REASONS))
 
+    def _trained(self, progress: Progress, first_example: int = 1) -> Self:
+        rng, posts = np.random.default_rng(self._settings.seed), len(self._memory.table)
+        plan = plan_examples(posts, self._settings.examples, rng, first_example)
+        examples, tuning = (
+            self.examples(plan, rng, progress),
+            partial(progress, "Tuning the ranker"),
+        )
+        starter = Ranker.starter(self.STARTER, self.SIGNALS)
+        self._ranker = starter.fitted(examples, PASSES, TUNING_RATE, rng, tuning)
+        return self
+
+    def _restored(self, state: State) -> Self:
+        self._memory.learn(range(len(self._memory.table)), INDEX)
+        self._memory.restore_weights(state)
+        self._ranker = Ranker.from_state(state, len(self.SIGNALS))
+        return self
+
+    def _advise(self, drafts: Sequence[Post], moments: Array) -> Advice:
+        return no_advice(drafts, moments)
+
     def _candidates(
-        self, drafts: Sequence[Post], among: Sequence[int] | None
+        self, drafts: Sequence[Post], among: Sequence[int] | None, advice: Advice
     ) -> tuple[Batch, Candidates]:
-        batch, out = batch_of_drafts(self._memory.table, drafts), Candidates.room_for(len(drafts))
+        batch, out = batch_of_drafts(self._memory.table, drafts), Candidates.room_for(advice)
         wanted = ANY_TAG if among is None else np.array(among, np.int32)
         work = self._workspace()
         find_candidates(self._memory.index, batch, 0, len(drafts), wanted, work, out)

@@ -32,6 +32,7 @@ MOST_SPELLED_WORDS = 6
 MOST_COINED_WORDS = 4
 LONGEST_COINED = 30  # letters
 GRAM = 4
+NINE, LETTER_T = map(ord, "9t")
 
 
 @part
@@ -140,15 +141,31 @@ def _can_coin(tokens: Array, letters: Array, phrase: Record) -> bool:
             return False
     if first.script == OTHER_UNSPACED or last.script == OTHER_UNSPACED:
         return False
-    if first.bond == scanner.GLUED and not first.script and first.end - first.start < 3:
-        return False  # the "s" of "mother's"
+    if not first.script and _is_fragment(tokens, letters, phrase.first, phrase.last):
+        return False
     has_letter = False
     for letter in letters[first.first_letter : last.last_letter]:
-        has_letter |= letter > 57  # past the digits
+        has_letter |= letter > NINE
     is_short = first.script or phrase.last - phrase.first < MOST_COINED_WORDS
     return (
         has_letter and is_short and (2 if first.script else 3) <= phrase.letters <= LONGEST_COINED
     )
+
+
+@part
+def _is_fragment(tokens: Array, letters: Array, first: int, last: int) -> bool:
+    """As "s day" is of "mother's day", "000 people" of "10,000 people", and "don" of "don't"."""
+    start, end, before = tokens[first], tokens[last], tokens[first - 1]
+    is_number = letters[start.first_letter] <= NINE
+    follows_mark = first > 0 and start.bond == scanner.APART and start.start == before.end + 1
+    is_stub = start.end - start.start < (3 if start.bond == scanner.GLUED else 2)
+    if (is_number and follows_mark) or (is_stub and not is_number):
+        return True
+    if end.end - end.start == 1 and end.bond == scanner.SPACED and letters[end.first_letter] > NINE:
+        return True
+    after = tokens[min(last + 1, len(tokens) - 1)]
+    is_contracted = after.bond == scanner.GLUED and after.end == end.end + 2
+    return is_contracted and letters[after.first_letter] == LETTER_T
 
 
 @part

@@ -9,11 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from tagsmith.compiled import Array
-from tagsmith.methods.blend.signals import NAMES
 from tagsmith.state import State, require
 
-STARTER = Path(__file__).with_name("starter.json")
-WIDTHS = (len(NAMES), 48, 32, 1)
+WIDTHS = (48, 32, 1)
 DRAFTS_A_STEP = 64
 ORDER_WEIGHT = 6.0  # of getting a draft's order right, beside each probability
 
@@ -22,16 +20,10 @@ ORDER_WEIGHT = 6.0  # of getting a draft's order right, beside each probability
 class Examples:
     """By draft and candidate."""
 
-    inputs: Array  # signals, through `squashed`
+    inputs: Array
     is_filled: Array
     is_right: Array
     worth: Array  # by draft: the share of its tags that one right candidate is
-
-
-def squashed(signals: Array) -> Array:
-    """log(1 + signal), in place."""
-    signals += 1
-    return np.log(signals, out=signals)
 
 
 @dataclass
@@ -40,27 +32,30 @@ class Ranker:
     biases: list[Array]
 
     @classmethod
-    def untrained(cls, rng: np.random.Generator) -> "Ranker":
-        weights = [rng.normal(0, inputs**-0.5, (inputs, out)) for inputs, out in pairwise(WIDTHS)]
-        biases = [np.zeros(width, np.float32) for width in WIDTHS[1:]]
+    def untrained(cls, signals: int, rng: np.random.Generator) -> "Ranker":
+        shapes = pairwise([signals, *WIDTHS])
+        weights = [rng.normal(0, inputs**-0.5, (inputs, out)) for inputs, out in shapes]
+        biases = [np.zeros(width, np.float32) for width in WIDTHS]
         weights[0] /= 3
         biases[-1] -= 4  # few candidates are right
         return cls([w.astype(np.float32) for w in weights], biases)
 
     @classmethod
-    def starter(cls) -> "Ranker":
+    def starter(cls, path: Path, signals: list[str]) -> "Ranker":
         """Trained on many communities by benchmarks/train_starter.py, so few posts suffice."""
-        saved = json.loads(STARTER.read_text())
-        require(saved.pop("signals") == NAMES, "signals")
-        return cls.from_state(State(saved))
+        saved = json.loads(path.read_text())
+        require(saved.pop("signals") == signals, "signals")
+        return cls.from_state(State(saved), len(signals))
 
     @classmethod
-    def from_state(cls, state: State) -> "Ranker":
-        layers = range(len(WIDTHS) - 1)
+    def from_state(cls, state: State, signals: int) -> "Ranker":
+        layers = range(len(WIDTHS))
         weights = [np.array(state.arrays[f"weights_{i}"], np.float32) for i in layers]
         biases = [np.array(state.arrays[f"biases_{i}"], np.float32) for i in layers]
-        require([w.shape for w in weights] == list(pairwise(WIDTHS)), "ranker's weights")
-        require([b.shape for b in biases] == [(n,) for n in WIDTHS[1:]], "ranker's biases")
+        require(
+            [w.shape for w in weights] == list(pairwise([signals, *WIDTHS])), "ranker's weights"
+        )
+        require([b.shape for b in biases] == [(n,) for n in WIDTHS], "ranker's biases")
         return cls(weights, biases)
 
     def state(self) -> State:

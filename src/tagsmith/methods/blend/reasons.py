@@ -10,20 +10,23 @@ from tagsmith.methods.blend.batch import Batch
 from tagsmith.methods.blend.index import Index, postings_of
 from tagsmith.methods.blend.memory import Memory
 from tagsmith.methods.blend.terms import (
-    SECONDS_A_DAY,
     TAG,
     WORD,
     key_of,
+    pair_key,
     slot_of,
+    stem_of,
     tokens_of,
     word_of,
 )
 from tagsmith.methods.protocol import Scores
+from tagsmith.table import SECONDS_A_DAY
 from tagsmith.text import scanner
 
 SPELLED = "spelled in your draft"
 NEWEST = 2000  # of a word's or a tag's posts, enough to tell what it goes with
 LEAST_LIFT = 3  # how many times likelier a word must make the tag, to be named
+LEAST_SHARE = 0.15  # of the word's posts that must have the tag
 LEAST_SIMILAR = 5  # in the signal's units: a tenth of the similar posts' votes
 
 
@@ -77,11 +80,18 @@ def _telling_words(index: Index, draft: str, batch: Batch, rows: Array) -> list[
     _count_shared_posts(index, batch, rows, counts)
     usual = len(rows) / index.totals[0]["posts"]
     telling: dict[str, float] = {}
-    for token, (shared, posts) in zip(batch.tokens, counts.tolist(), strict=True):
-        share = shared / (posts + 2)
-        if shared > 1 and share > max(min(LEAST_LIFT * usual, (1 + usual) / 2), 0.1):
-            start = token["start"] - (token["script"] and token["bond"] == scanner.GLUED)
-            telling[draft[start : token["end"]].lower()] = share
+    start = end = 0
+    for i, (shared, posts) in enumerate(counts.tolist()):
+        token, share = batch.tokens[i], shared / (posts + 2)
+        if shared > 1 and share > max(min(LEAST_LIFT * usual, (1 + usual) / 2), LEAST_SHARE):
+            if not token["script"]:
+                start = token["start"]
+            elif end == token["start"]:  # pairs of characters that overlap make one word
+                share = max(share, telling.pop(draft[start:end].lower(), 0))
+            else:
+                start = batch.tokens[i - 1]["start"]
+            end = token["end"]
+            telling[draft[start:end].lower()] = share
     return sorted(telling, key=telling.__getitem__, reverse=True)[:2]
 
 
@@ -102,10 +112,13 @@ def _slot_of_tag(terms: Array, tag: int) -> int:
 @kernel
 def _count_shared_posts(index: Index, batch: Batch, rows: Array, counts: Array) -> None:
     """For each word: how many of its newest posts are among `rows`, and out of how many."""
-    for i, token in enumerate(tokens_of(batch, 0)):
-        if token.kind == scanner.WORD:
-            at = 0
-            for row in postings_of(index, key_of(WORD, word_of(batch.letters, token)))[-NEWEST:]:
+    tokens = tokens_of(batch, 0)
+    for i, token in enumerate(tokens):
+        if token.kind == scanner.WORD and (token.bond == scanner.GLUED or not token.script):
+            key, at = key_of(WORD, word_of(batch.letters, token)), 0
+            if token.script:  # one character says too little
+                key = pair_key(stem_of(batch.letters, tokens[i - 1]), stem_of(batch.letters, token))
+            for row in postings_of(index, key)[-NEWEST:]:
                 while at < len(rows) and rows[at] < row:
                     at += 1
                 counts[i, 0] += at < len(rows) and rows[at] == row

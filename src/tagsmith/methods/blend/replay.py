@@ -11,11 +11,18 @@ import numpy as np
 
 from tagsmith.compiled import Array, kernel
 from tagsmith.methods.blend.batch import batch_of_drafts
-from tagsmith.methods.blend.candidates import ANY_TAG, Candidates, find_candidates
+from tagsmith.methods.blend.candidates import (
+    ANY_TAG,
+    Adviser,
+    Candidates,
+    find_candidates,
+    no_advice,
+)
 from tagsmith.methods.blend.index import Index, shape_of
 from tagsmith.methods.blend.memory import REVIEW, ROWS_AT_ONCE, Memory
-from tagsmith.methods.blend.ranker import Examples, squashed
-from tagsmith.methods.blend.workspace import workspace_for
+from tagsmith.methods.blend.ranker import Examples
+from tagsmith.methods.blend.signals import NAMES
+from tagsmith.methods.blend.workspace import CANDIDATES, workspace_for
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.post import Post
 from tagsmith.table import PostTable
@@ -39,27 +46,34 @@ class Plan(NamedTuple):
     moments: Array
 
 
-def plan_examples(posts: int, most: int, rng: np.random.Generator) -> Plan:
-    count = min(most, DRAFTS_A_POST * max(posts - 1, 0))
-    rows = 1 + (rng.power(SKEW, count) * (posts - 1)).astype(np.int64)
+def plan_examples(posts: int, most: int, rng: np.random.Generator, first: int = 1) -> Plan:
+    """Examples from the rows from `first` on."""
+    count = min(most, DRAFTS_A_POST * max(posts - first, 0))
+    rows = first + (rng.power(SKEW, count) * (posts - first)).astype(np.int64)
     lags = (rng.random(count) ** 1.5 * LONGEST_LAG * posts).astype(np.int64)
-    moments = np.maximum(rows - lags * (rng.random(count) > FRESH), 1)
+    moments = np.maximum(rows - lags * (rng.random(count) > FRESH), first)
     order = np.argsort(moments, kind="stable")
     return Plan(rows[order], moments[order])
 
 
 def replay(
-    memory: Memory, plan: Plan, rng: np.random.Generator, progress: Callable[[float], None]
+    memory: Memory,
+    plan: Plan,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+    adviser: Adviser = no_advice,
+    signals: int = len(NAMES),
 ) -> Examples:
-    table, count = memory.table, len(plan.rows)
-    candidates = Candidates.room_for(count)
-    is_right, worth = np.zeros(candidates.found.shape, np.bool_), np.zeros(count, np.float32)
+    table, shape = memory.table, (len(plan.rows), CANDIDATES)
+    inputs, worth = np.zeros((*shape, signals), np.float32), np.zeros(shape[0], np.float32)
+    examples = Examples(inputs, np.zeros(shape, np.bool_), np.zeros(shape, np.bool_), worth)
     for rows in _strides(len(table)):
         posts, learned = memory.prepare(rows), 0
         due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))
         drafts, answers = _drafts(table, plan.rows[due].tolist(), rng)
         batch, work = batch_of_drafts(table, drafts), workspace_for(memory.index)
-        out = Candidates(candidates.found[due], candidates.signals[due])
+        advice = adviser(drafts, plan.moments[due])
+        out = Candidates.room_for(advice)
         for i, moment in enumerate((plan.moments[due] - rows.start).tolist()):
             if moment > learned:
                 memory.add(posts, learned, moment)
@@ -68,13 +82,14 @@ def replay(
         memory.add(posts, learned, len(rows))
         # As many earlier posts again, or the linear model would know the latest weeks alone.
         memory.learn(rng.integers(0, rows.stop, len(rows)).tolist(), REVIEW)
-        squashed(out.numbers())
-        worth[due] = [1 / max(len(tags), 1) for tags in answers]
+
+        examples.inputs[due], examples.is_filled[due] = out.inputs(advice), out.found["is_filled"]
+        examples.worth[due] = [1 / max(len(tags), 1) for tags in answers]
         bounds = np.cumsum([0, *map(len, answers)])
         tags = np.array([tag for own in answers for tag in own], np.int32)
-        _mark_right(memory.index, out.found, tags, bounds, is_right[due])
+        _mark_right(memory.index, out.found, tags, bounds, examples.is_right[due])
         progress(rows.stop / len(table))
-    return Examples(candidates.numbers(), candidates.found["is_filled"].copy(), is_right, worth)
+    return examples
 
 
 def _strides(posts: int) -> Iterator[range]:
@@ -91,7 +106,7 @@ def _drafts(
     """The rows as drafts, and the tags that each still lacks."""
     typed, answers = [], []
     for row in rows:
-        tags = table.tags[table.tag_bounds[row] : table.tag_bounds[row + 1]].tolist()
+        tags = list(table.tags_of(row))
         shown = 0
         if len(tags) > 1 and rng.random() < TYPED:
             rng.shuffle(tags)
@@ -114,7 +129,7 @@ def _drafts(
 
 
 def _gibberish(rng: np.random.Generator) -> str:
-    lengths = rng.integers(3, 10, rng.geometric(0.3))
+    lengths = rng.integers(1, rng.integers(4, 13), rng.geometric(0.25))
     return " ".join("".join(map(chr, rng.integers(ord("a"), ord("z") + 1, n))) for n in lengths)
 
 

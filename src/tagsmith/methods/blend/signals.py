@@ -11,7 +11,8 @@ import numpy as np
 from tagsmith.compiled import Array, Record, part
 from tagsmith.methods.blend.index import ADOPTION_FADE, FADES, Index, postings_of
 from tagsmith.methods.blend.phrases import overlap, plain_uses
-from tagsmith.methods.blend.terms import AUTHOR, SECONDS_A_DAY, key_of, use_key
+from tagsmith.methods.blend.terms import AUTHOR, key_of, use_key
+from tagsmith.table import SECONDS_A_DAY
 from tagsmith.text import scanner
 
 NAMES = """

@@ -6,6 +6,7 @@ import numpy as np
 
 from tagsmith.compiled import Array, Record, part, prefetch, record, view
 from tagsmith.methods.blend.batch import MOST_TAGS, Batch
+from tagsmith.table import SECONDS_A_DAY
 from tagsmith.text import scanner
 
 # A term's key is a hash with its kind in the low bits. Saved weights are filed under these keys.
@@ -29,7 +30,6 @@ LAST_WEIGHTED = EVERYONE  # the linear model reads the kinds up to here
 STEM_LETTERS = 5
 MOST_TOKENS = 400  # of a post; the rest of an essay is not read
 MOST_TERMS = 4 * MOST_TOKENS + 2 * MOST_TAGS + 8
-SECONDS_A_DAY = 86_400.0
 
 TERM = record(
     key="i8",

@@ -14,7 +14,6 @@ from tagsmith.methods.blend.terms import (
     KIND_MASK,
     NAME,
     PAIR,
-    SECONDS_A_DAY,
     STEM,
     TAG,
     TAG_WORD,
@@ -25,6 +24,7 @@ from tagsmith.methods.blend.terms import (
     slot_of,
 )
 from tagsmith.methods.blend.workspace import WINDOW, Workspace, evidence_for, keep_best
+from tagsmith.table import SECONDS_A_DAY
 
 WORD_WINDOW = 40
 COMMON = 0.25  # in rarity: about one post in twenty, of 100,000

@@ -45,6 +45,7 @@ EVIDENCE = record(
     trend="f4",
     fresh_trend="f4",
     season="f4",
+    hinted="f4",  # by an adviser
     phrase="i4",  # one more than the number of the phrase that spells it, or 0
 )
 # Consecutive words of the draft, as a possible tag.

@@ -1,0 +1,63 @@
+"""`blend-deep` behind the method protocol."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field
+
+from tagsmith.compiled import Array
+from tagsmith.methods.blend.candidates import Advice
+from tagsmith.methods.blend.method import Blend, BlendSettings
+from tagsmith.methods.blend_deep import advice
+from tagsmith.methods.blend_deep.meanings import Meanings
+from tagsmith.methods.encoder_settings import EncoderSettings
+from tagsmith.methods.protocol import Progress
+from tagsmith.post import Post
+from tagsmith.state import State
+from tagsmith.table import PostTable
+
+
+class BlendDeepSettings(BlendSettings, EncoderSettings):
+    fine_tune: bool = Field(False, description="Train the encoder on the older half of the posts.")
+
+
+class BlendDeep(Blend):
+    Settings = BlendDeepSettings
+    SIGNALS = Blend.SIGNALS + advice.NAMES
+    STARTER = Path(__file__).with_name("starter.json")
+
+    def __init__(self, table: PostTable, settings: BlendSettings, meanings: Meanings) -> None:
+        super().__init__(table, settings)
+        self._meanings = meanings
+
+    @classmethod
+    def train(cls, posts: PostTable, settings: BlendDeepSettings, progress: Progress) -> Self:
+        from tagsmith.methods.blend_deep.training import prepare_encoder
+
+        encoder, taught, affordable = prepare_encoder(posts, settings, progress)
+        meanings, rows = Meanings(posts, encoder), range(len(posts))[-affordable:]
+        meanings.add(rows, partial(progress, f"Encoding the newest {len(rows):,} posts"))
+        # The ranker must meet the encoder as drafts will: with posts that it wasn't trained on.
+        return cls(posts, settings, meanings)._trained(progress, max(taught, rows.start, 1))
+
+    @classmethod
+    def restore(cls, posts: PostTable, settings: BlendDeepSettings, state: State) -> Self:
+        return cls(posts, settings, Meanings.from_state(posts, state))._restored(state)
+
+    def state(self) -> State:
+        blend, meanings = super().state(), self._meanings.state()
+        return State(blend.arrays | meanings.arrays, blend.values | meanings.values)
+
+    def learn(self, rows: Sequence[int]) -> None:
+        super().learn(rows)
+        self._meanings.add(rows)
+
+    def forget(self, rows: Sequence[int]) -> None:
+        super().forget(rows)
+        self._meanings.remove(rows)
+
+    def _advise(self, drafts: Sequence[Post], moments: Array) -> Advice:
+        vectors = self._meanings.encode([draft.text for draft in drafts])
+        return advice.advise(self._memory, self._meanings, vectors, moments)

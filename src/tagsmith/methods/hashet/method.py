@@ -1,0 +1,103 @@
+"""`hashet` and `hashet-plus` behind the method protocol."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from tagsmith.compiled import Array
+from tagsmith.methods.hashet.model import Model
+from tagsmith.methods.hashet.settings import HashetSettings
+from tagsmith.methods.hashet.trending import Trending
+from tagsmith.methods.protocol import Progress, Scores
+from tagsmith.neural.encoder import unit
+from tagsmith.post import Post
+from tagsmith.state import State
+from tagsmith.table import PostTable
+
+# An update rehearses the latest posts and some from all along, so as not to lose what they taught.
+LATEST_REHEARSED, EARLIER_REHEARSED = 500, 2000
+MOST_LESSONS = 200  # of a trending tag's own posts
+
+
+class Hashet:
+    Settings = HashetSettings
+    is_plus: ClassVar[bool] = False
+
+    def __init__(self, table: PostTable, settings: HashetSettings, model: Model) -> None:
+        self._table, self._settings = table, settings
+        self._trending = Trending(table, settings.trend_threshold)
+        self._encoded: dict[int, Array] = {}  # by row: what the last update rehearsed
+        self._adopt(model)
+
+    @classmethod
+    def train(cls, posts: PostTable, settings: HashetSettings, progress: Progress) -> Self:
+        from tagsmith.methods.hashet.training import train
+
+        return cls(posts, settings, train(posts, settings, cls.is_plus, progress))
+
+    @classmethod
+    def restore(cls, posts: PostTable, settings: HashetSettings, state: State) -> Self:
+        return cls(posts, settings, Model.from_state(state))
+
+    def state(self) -> State:
+        return self._model.state()
+
+    def score(self, drafts: Sequence[Post], among: Sequence[int] | None = None) -> Scores:
+        """Algorithm 2, line 1. `ranking.py` takes the nearest tags, and expands them."""
+        model = self._model
+        return self._nearness(model.translate(model.encoder.encode([d.text for d in drafts])))
+
+    def related(self, tag: int) -> Scores:
+        vectors = self._unit_vectors[self._numbers == tag]
+        return self._nearness(vectors) if len(vectors) else Scores(*np.zeros((2, 1, 0), int))
+
+    def date(self, tag: int) -> float:
+        return self._trending.date(tag)
+
+    def reasons(self, draft: Post, key: str) -> list[str]:
+        vocabulary = self._table.vocabulary
+        uses = vocabulary.uses(vocabulary.numbers[key]) if key in vocabulary.numbers else 0
+        return ["close in meaning", f"used in {uses:,} post{'s' * (uses != 1)}"]
+
+    def learn(self, rows: Sequence[int]) -> None:
+        """Section 6: posts are only counted, until a tag begins to trend."""
+        if not (tags := self._trending.add(rows)):
+            return
+        from tagsmith.methods.hashet.training import update
+
+        keys, living = self._table.vocabulary.keys, np.flatnonzero(self._table.alive)
+        trending = {keys[tag]: self._trending.rows[tag][-MOST_LESSONS:] for tag in tags}
+        # A power of two, so that most updates rehearse the same posts, which are encoded already.
+        stride = 1 << (len(living) // EARLIER_REHEARSED).bit_length()
+        others = np.union1d(living[::stride], living[-LATEST_REHEARSED:]).tolist()
+        arguments = self._table, self._settings, self.is_plus, trending, others
+        self._adopt(update(self._model, *arguments, self._vectors_of))
+
+    def forget(self, rows: Sequence[int]) -> None:
+        self._trending.remove(rows)
+        self._adopt(self._model)
+
+    def _adopt(self, model: Model) -> None:
+        numbers = self._table.vocabulary.numbers
+        self._model = model.only(numbers)
+        self._numbers = np.array([numbers[tag] for tag in self._model.tags], np.int32)
+        self._unit_vectors = unit(self._model.tag_vectors)
+
+    def _nearness(self, vectors: Array) -> Scores:
+        """Cosines, moved to between 0 and 1 so that decay can multiply them."""
+        values = np.clip((1 + unit(vectors) @ self._unit_vectors.T) / 2, 1e-6, 1)
+        return Scores(np.broadcast_to(self._numbers, values.shape), values)
+
+    def _vectors_of(self, rows: Sequence[int]) -> Array:
+        self._encoded = {row: self._encoded[row] for row in rows if row in self._encoded}
+        new = sorted(set(rows) - set(self._encoded))
+        vectors = self._model.encoder.encode(self._table.bare_texts(new))
+        self._encoded |= {row: vector.copy() for row, vector in zip(new, vectors, strict=True)}
+        return np.array([self._encoded[row] for row in rows])
+
+
+class HashetPlus(Hashet):
+    """The contrastive loss, dropout, and tag vectors that go on learning with the mapper."""
+
+    is_plus = True

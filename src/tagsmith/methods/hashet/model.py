@@ -1,0 +1,58 @@
+"""The trained pair <W2V, SM>, as plain arrays."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tagsmith.compiled import Array
+from tagsmith.methods.hashet.space import DIMENSIONS, Space
+from tagsmith.neural.encoder import Encoder, unit
+from tagsmith.state import State, require
+
+_LAYERS = [f"{layer}.{part}" for layer in range(3) for part in ("weight", "bias")]
+
+
+@dataclass(frozen=True)
+class Model:
+    encoder: Encoder
+    layers: dict[str, Array]  # the mapper's
+    tags: list[str]
+    tag_vectors: Array  # as in `space`, unless contrastive training moved them
+    space: Space
+    bigrams: list[str]
+
+    def translate(self, vectors: Array) -> Array:
+        """h*(p) from S_emb(p): `neural.mapping.Mapping`, with no need to load PyTorch."""
+        hidden = unit(vectors) * math.sqrt(vectors.shape[1])
+        for layer in range(3):
+            hidden = np.maximum(hidden, 0) if layer else hidden
+            hidden = hidden @ self.layers[f"{layer}.weight"].T + self.layers[f"{layer}.bias"]
+        return hidden
+
+    def only(self, living: dict[str, int]) -> "Model":
+        """Without the tags that have no post left."""
+        kept = [place for place, tag in enumerate(self.tags) if tag in living]
+        if len(kept) == len(self.tags):
+            return self
+        return replace(
+            self,
+            tags=[self.tags[place] for place in kept],
+            tag_vectors=self.tag_vectors[kept],
+            space=self.space.only(lambda word: word[0] != "#" or word[1:] in living),
+        )
+
+    def state(self) -> State:
+        space, own = self.space.state(), self.layers | {"tag_vectors": self.tag_vectors}
+        return State(
+            space.arrays | self.encoder.state().arrays | own,
+            space.values | {"tags": self.tags, "bigrams": self.bigrams},
+        )
+
+    @classmethod
+    def from_state(cls, state: State) -> "Model":
+        tags, vectors = state.values["tags"], state.arrays["tag_vectors"]
+        require(vectors.shape == (len(tags), DIMENSIONS), "tag vectors")
+        layers = {name: state.arrays[name] for name in _LAYERS}
+        encoder, space = Encoder.from_state(state), Space.from_state(state)
+        return cls(encoder, layers, tags, vectors, space, state.values["bigrams"])

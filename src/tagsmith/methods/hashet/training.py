@@ -1,0 +1,97 @@
+"""Algorithm 1, and the real-time update of section 6. Only this part of HASHET needs PyTorch."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from tagsmith.compiled import Array
+from tagsmith.methods.hashet.model import Model
+from tagsmith.methods.hashet.preprocessing import Preprocessor
+from tagsmith.methods.hashet.settings import HashetSettings
+from tagsmith.methods.hashet.space import Space
+from tagsmith.methods.protocol import Progress
+from tagsmith.neural.encoder import unit
+from tagsmith.neural.mapping import Mapping, Split, best_device, seeded, train_mapper
+from tagsmith.neural.pretrained import Pretrained
+from tagsmith.neural.stages import train_stages
+from tagsmith.table import PostTable
+
+UPDATE_RATE, UPDATE_EPOCHS = 3e-4, 3
+LEAST_LESSONS = 60  # a new tag's few posts are repeated, to be heard among the others
+
+
+def train(table: PostTable, settings: HashetSettings, is_plus: bool, progress: Progress) -> Model:
+    preprocessor = Preprocessor(settings.language)
+    with seeded(settings.seed):
+        pretrained = Pretrained(settings.encoder)  # first, so that a wrong name costs no time
+        progress("Preparing the text", 0)
+        sentences = preprocessor.fit(table)  # line 1
+        progress("Preparing the text", 1)
+        space = Space.train(sentences, settings.seed, partial(progress, "Word2Vec"))  # line 3
+        tags = [word[1:] for word in space.words if word[0] == "#"]
+        rows, labels = _labelled(table, range(len(table)), tags)  # lines 4-10
+        encoder, mapping = train_stages(  # lines 12-22
+            pretrained,
+            table.bare_texts(rows),
+            labels,
+            _tag_vectors(space, tags, is_plus),
+            is_plus,
+            settings.fine_tune,
+            settings.minutes,
+            progress,
+        )
+    vectors = mapping.tag_vectors.detach().cpu().numpy()
+    return Model(encoder, mapping.weights(), tags, vectors, space, sorted(preprocessor.bigrams))
+
+
+def update(
+    model: Model,
+    table: PostTable,
+    settings: HashetSettings,
+    is_plus: bool,
+    trending: dict[str, list[int]],
+    others: Sequence[int],
+    vectors_of: Callable[[Sequence[int]], Array],
+) -> Model:
+    """The model after tags began to trend, given each one's rows and other rows to rehearse."""
+    rows = list(others)
+    for own in trending.values():
+        rows += own * -(-LEAST_LESSONS // len(own))
+    rows = np.random.default_rng(settings.seed).permutation(rows).tolist()
+
+    # Step 1: Word2Vec goes on. Starting afresh would rotate the space under the mapper.
+    sentences = Preprocessor(settings.language, model.bigrams).sentences(map(table.post, rows))
+    new = sorted(set(trending) - set(model.tags))
+    space = model.space.continued(sentences, {"#" + tag for tag in new}, len(table), settings.seed)
+    tags = model.tags + new
+    vectors = np.concatenate([model.tag_vectors, _tag_vectors(space, new, is_plus)])
+
+    # Step 2: the mapper is tuned gently, under the frozen encoder.
+    rows, labels = _labelled(table, rows, tags)
+    with seeded(settings.seed):
+        mapping = Mapping(model.encoder.width, vectors, is_plus).to(best_device())
+        mapping.set_weights(model.layers)
+        everything = Split(*[list(range(len(rows)))] * 2)
+        train_mapper(
+            mapping, vectors_of(rows), labels, everything, _quiet, UPDATE_EPOCHS, UPDATE_RATE
+        )
+    vectors = mapping.tag_vectors.detach().cpu().numpy()
+    return Model(model.encoder, mapping.weights(), tags, vectors, space, model.bigrams)
+
+
+def _labelled(
+    table: PostTable, rows: Sequence[int], tags: list[str]
+) -> tuple[list[int], list[list[int]]]:
+    numbers = table.vocabulary.numbers
+    return table.labelled(rows, [numbers[tag] for tag in tags])
+
+
+def _tag_vectors(space: Space, tags: list[str], is_plus: bool) -> Array:
+    places = {word: place for place, word in enumerate(space.words)}
+    vectors = space.vectors[[places["#" + tag] for tag in tags]]
+    return unit(vectors) if is_plus else vectors  # so that training moves all at one pace
+
+
+def _quiet(share: float) -> None:
+    pass

@@ -1,0 +1,31 @@
+"""How much encoding and fine-tuning fits in a given time.
+
+It is counted in tokens, not on a clock, so that the same posts and seed give the same model.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsmith.neural.encoder import token_ids
+from tagsmith.neural.pretrained import Pretrained
+
+# Tokens a second times the encoder's weights, on two cores of an AMD EPYC, rounded down.
+READING_SPEED, TUNING_SPEED = 3.5e11, 2.5e10
+GPU_SPEED_UP = 20
+READING_SHARE, TUNING_SHARE = 0.2, 0.35  # the rest is for Word2Vec, the mapper, and to spare
+
+
+@dataclass(frozen=True)
+class Budget:
+    posts: int  # that can be encoded
+    tuning_tokens: float
+
+    @classmethod
+    def of(cls, minutes: float, encoder: Pretrained, sample: Sequence[str]) -> "Budget":
+        seconds = 60 * minutes * (GPU_SPEED_UP if encoder.transformer.device.type == "cuda" else 1)
+        tokens_a_post = np.mean([len(ids) for ids in token_ids(encoder.tokenizer, sample)])
+        work = max(encoder.work_per_token(), 10**7)  # below that, other costs dominate
+        posts = READING_SHARE * seconds * READING_SPEED / work / max(float(tokens_a_post), 30)
+        return cls(max(int(posts), 100), TUNING_SHARE * seconds * TUNING_SPEED / work)
