@@ -24,7 +24,7 @@ fix: .venv/.installed-dev
 constraints:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/pip install --quiet --editable ".[dev]"
-	build/pins/bin/pip freeze --exclude-editable > constraints.txt
+	build/pins/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -39,6 +39,17 @@ def command(*arguments):
     return min(timed(subprocess.run, line, check=True, capture_output=True)[1] for _ in range(3))
 
 
+def as_drafts(posts):
+    return list(map(Post.with_text, posts, without_hashtags([post.text for post in posts])))
+
+
+def held_out(file, count):
+    """Posts to train on, later posts, and those as drafts."""
+    posts = [p for p in list(read_posts(file))[-count:] if p.tags and not p.is_repost]
+    held = min(len(posts) // 10, 10_000)
+    return posts[:-held], posts[-held:], as_drafts(posts[-held:])
+
+
 def repeated(posts, times):
     span = posts[-1].created_at - posts[0].created_at if times > 1 else None
     for back in range(times - 1, 0, -1):
@@ -54,11 +65,8 @@ def main():
     parser.add_argument("--times", type=int, default=1)
     parser.add_argument("--method", default="blend")
     args = parser.parse_args()
-    posts = [p for p in list(read_posts(args.file))[-args.posts :] if p.tags and not p.is_repost]
-    held = min(len(posts) // 10, 10_000)
-    past, future = posts[:-held], posts[-held:]
-    texts = without_hashtags([post.text for post in future], [False] * held, [()] * held)
-    drafts = list(map(Post.with_text, future, texts))
+    past, future, drafts = held_out(args.file, args.posts)
+    held = len(drafts)
 
     Recommender.train(past[:500], args.method).suggest("compile first")
     model, seconds = timed(Recommender.train, repeated(past, args.times), args.method)

@@ -141,7 +141,7 @@ def test_scores_are_probabilities_on_real_posts():
     posts = [post for post in posts if post.tags and not post.text.startswith("RT @")]
     model, outcomes = Recommender.train(posts[:-1000]), []
     for post in posts[-1000:]:
-        draft = post.with_text(without_hashtags([post.text], [False], [()])[0])
+        draft = post.with_text(without_hashtags([post.text])[0])
         outcomes += [(s.score, tag_key(s.tag) in post.tags) for s in model.suggest(draft)]
         model.learn([post])
     scores, hits = np.array(outcomes).T

@@ -1,0 +1,61 @@
+"""`hashet`'s suggest_many beside sentence-transformers, which only encodes, on the same drafts.
+
+    pip install sentence-transformers
+    python benchmarks/encoding.py FILE [--posts 30000] [--encoder minilm]
+
+It also trains a second mapper on the peer's full-precision vectors, to show what 8 bits cost.
+"""
+
+import argparse
+import re
+from unittest.mock import patch
+
+import numpy as np
+from sentence_transformers import SentenceTransformer
+from speed import held_out, timed
+
+from tagsmith import Recommender
+from tagsmith.neural.encoder import MOST_TOKENS, Encoder
+from tagsmith.neural.pretrained import HUB_NAMES
+from tagsmith.text.keys import tag_key
+
+
+def recall(results, posts):
+    hits = (
+        len({tag_key(s.tag) for s in r} & set(p.tags)) / len(p.tags)
+        for r, p in zip(results, posts, strict=True)
+    )
+    return np.mean(list(hits))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file")
+    parser.add_argument("--posts", type=int, default=30_000)
+    parser.add_argument("--encoder", default="minilm")
+    args = parser.parse_args()
+    past, future, drafts = held_out(args.file, args.posts)
+    peer = SentenceTransformer(HUB_NAMES.get(args.encoder, args.encoder), device="cpu")
+    peer.max_seq_length = MOST_TOKENS
+
+    def by_peer(texts):
+        return peer.encode([re.sub(r"https?://\S+", " ", text) for text in texts])
+
+    settings = {"encoder": args.encoder, "fine_tune": False}
+    model, texts = Recommender.train(past, "hashet", **settings), [draft.text for draft in drafts]
+    ours, theirs = [], []
+    for _ in range(3):
+        results, seconds = timed(model.suggest_many, texts)
+        ours.append(len(texts) / seconds)
+        theirs.append(len(texts) / timed(by_peer, texts)[1])
+    print(f"tagsmith               {max(ours):6,.0f} posts/s, text to tags")
+    print(f"sentence-transformers  {max(theirs):6,.0f} posts/s, text to vectors")
+
+    with patch.object(Encoder, "encode", lambda self, texts, progress=None: by_peer(texts)):
+        exact = Recommender.train(past, "hashet", **settings).suggest_many(texts)
+    print(f"recall@5 of {len(texts):,} drafts: {recall(results, future):.4f} in 8 bits, ", end="")
+    print(f"{recall(exact, future):.4f} in 32")
+
+
+if __name__ == "__main__":
+    main()

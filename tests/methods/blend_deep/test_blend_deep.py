@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from communities import community
+
+from tagsmith import Post, Recommender
+from tagsmith.identity import Tally
+from tagsmith.methods.blend.replay import Plan
+from tagsmith.methods.blend_deep.meanings import Meanings
+from tagsmith.methods.blend_deep.method import BlendDeep
+from tagsmith.table import PostTable
+
+
+class Hashing:
+    """An exact encoder. A real one's 8-bit sums vary a little with the other texts of a batch."""
+
+    width = 32
+
+    def encode(self, texts, progress=None):
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            np.add.at(vector, [sum(word.encode()) % self.width for word in text.lower().split()], 1)
+        return vectors
+
+
+@pytest.mark.parametrize("moment", [100, 85])
+def test_an_examples_signals_see_neither_its_post_nor_a_later_one(moment):
+    def inputs(posts):
+        table = PostTable()
+        table.add(posts, Tally())
+        meanings = Meanings(table, Hashing())
+        meanings.add(range(len(table)))
+        # The second example makes the first share its search with later posts.
+        plan = Plan(np.array([100, 150]), np.array([moment, moment + 10]))
+        method = BlendDeep(table, BlendDeep.Settings(), meanings)
+        return method.examples(plan, np.random.default_rng(0), lambda *_: None).inputs[0]
+
+    posts = community(200)
+    retagged = [p.with_text(p.text.split("#")[0] + "#heron_solar_loaf_pedal") for p in posts]
+    assert inputs(posts)[:, -9:].any()
+    assert np.array_equal(inputs(posts[:moment] + retagged[moment:]), inputs(posts))
+
+
+def test_it_understands_paraphrases(minilm):
+    model = Recommender.train(community(120), "blend-deep", encoder=minilm)
+    paraphrases = {
+        "baking bread": "#Sourdough",
+        "flock of geese": "#Birding",
+        "wind power": "#CleanEnergy",
+    }
+    for text, tag in paraphrases.items():
+        assert next(s.tag for s in model.suggest(text) if not s.is_new) == tag
+
+
+def test_the_encoder_can_be_fine_tuned(tiny_encoder):
+    stages, settings = [], {"encoder": tiny_encoder, "fine_tune": True, "minutes": 0.5}
+    model = Recommender.train(
+        community(200), "blend-deep", progress=lambda stage, _: stages.append(stage), **settings
+    )
+    assert "Fine-tuning" in stages
+    assert model.suggest(Post("heron nest reeds", "user1"))[0].tag == "#Birding"

@@ -1,0 +1,105 @@
+"""Expansion and decay, on tags that lie on a circle so that each answer can be worked out on paper.
+
+The draft points at 0 degrees. By their angle from it, the tags are a, b, c, e, d, f.
+"""
+
+import math
+
+import numpy as np
+import pytest
+from communities import hour
+
+from tagsmith import InputError, Post, UnsupportedError
+from tagsmith.identity import Tally
+from tagsmith.methods.hashet.trending import Trending
+from tagsmith.methods.protocol import Scores
+from tagsmith.ranking import Ranking, Request
+from tagsmith.table import PostTable
+
+ANGLES = {"a": 10, "b": -20, "c": 25, "d": -45, "e": 33, "f": 170}
+
+
+def nearness(degrees):
+    return (1 + math.cos(math.radians(degrees))) / 2
+
+
+class Circle:
+    def __init__(self, table):
+        self.trending = Trending(table, threshold=2)
+
+    def date(self, tag):
+        return self.trending.date(tag)
+
+    def around(self, centre):
+        values = [nearness(angle - centre) for angle in ANGLES.values()]
+        return Scores(np.arange(len(ANGLES))[None], np.array([values]))
+
+    def related(self, tag):
+        return self.around(list(ANGLES.values())[tag])
+
+
+def ranked(draft="text", when=None, blocked=(), **request):
+    """Every tag is first seen on day 0. Only b trends, on day 8. The last post is on day 10."""
+    table, days = PostTable(), {"#a #b #c #d #e #f": 0, "x #b": 7.5, "y #b": 8, "#a": 10}
+    table.add([Post(text, created_at=hour(24 * day)) for text, day in days.items()], Tally())
+    method = Circle(table)
+    ranking = Ranking(Request(**request), table, method, blocked, lambda *_: [])
+    return {
+        s.tag[1:]: s.score
+        for s in ranking.suggestions([Post(draft, None, when)], method.around(0))[0]
+    }
+
+
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        ({"k": 2}, "ab"),
+        ({"k": 2, "expand": 2}, "abce"),
+        # a's nearest is c, 15 degrees off; b's is d, at 25. So k + kn tags.
+        ({"k": 2, "expand": 1, "expansion": "local"}, "abcd"),
+        # a brings c, c brings e, b brings d: c counts once.
+        ({"k": 3, "expand": 1, "expansion": "local"}, "abced"),
+        ({"k": 1, "expand": 2, "expansion": "local"}, "ace"),
+        ({"k": 2, "expand": 1, "expansion": "local", "blocked": {"c"}}, "abed"),
+        ({"k": 1, "expand": 1, "expansion": "local", "draft": "#c"}, "ae"),
+    ],
+)
+def test_expansion(request_, expected):
+    scores = ranked(**request_)
+    assert "".join(scores) == expected
+    assert scores == pytest.approx({tag: nearness(ANGLES[tag]) for tag in expected})
+
+
+def test_decay_reweights_after_expansion():
+    scores = ranked(k=1, expand=1, decay=0.1)
+    assert list(scores) == ["b", "a"]
+    assert scores == pytest.approx(
+        {"b": 0.96985 * math.exp(-0.2), "a": 0.99240 * math.exp(-1)}, 1e-4
+    )
+    assert list(ranked(k=1, decay=0.1)) == ["a"]
+
+
+def test_decay_counts_from_the_drafts_own_time():
+    assert ranked(k=1, when=hour(24 * 20), decay=0.1) == pytest.approx(
+        {"a": 0.99240 * math.exp(-2)}, 1e-4
+    )
+    assert list(ranked(k=2, when=hour(24 * 9000), decay=1.0)) == ["b", "a"]
+
+
+def test_the_best_of_many_tags_are_found_past_the_blocked_ones():
+    table = PostTable()
+    table.add([Post(f"#t{i}") for i in range(1000)], Tally())
+    scores = Scores(np.arange(1000)[None], np.linspace(0.1, 0.9, 1000)[None])
+    ranking = Ranking(Request(2), table, None, {"t999", "t997"}, lambda *_: [])
+    assert [s.tag for s in ranking.suggestions([Post("#t998")], scores)[0]] == ["#t996", "#t995"]
+
+
+@pytest.mark.parametrize("wrong", [{"expand": -1}, {"expansion": "wide"}, {"decay": -0.1}])
+def test_bad_requests(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        Request(5, **wrong)
+
+
+def test_a_method_without_dates_refuses_decay(model):
+    with pytest.raises(UnsupportedError, match="decay"):
+        model.suggest("heron", decay=0.1)
