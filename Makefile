@@ -20,10 +20,10 @@ fix: .venv/.installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-# Pin whatever is newest today. Run it with the oldest Python that is supported.
+# Pin whatever is newest, but for PyTorch, whose pin moves by hand. Use the oldest supported Python.
 constraints:
 	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/pip install --quiet --editable ".[dev]"
+	build/pins/bin/pip install --quiet --editable ".[dev]" $$(grep ^torch== constraints.txt)
 	build/pins/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 $(BIN)/pip:

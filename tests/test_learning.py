@@ -78,6 +78,11 @@ def test_the_same_id_with_new_text_is_an_edit(model):
     assert (model.post_count, model.tag_count) == (400, 4)
 
 
+def test_an_edit_keeps_its_author_and_time(model):
+    model.learn([Post("comet #Comit", "ana", hour(7), id="e"), Post("comet #Comet", id="e")])
+    assert model.posts()[-1] == Post("comet #Comet", "ana", hour(7), tags=["Comet"])
+
+
 def test_two_authors_with_one_id_are_two_posts():
     assert Recommender.train([Post("#a", "ana", id=1), Post("#b", "bo", id=1)]).post_count == 2
 

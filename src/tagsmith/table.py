@@ -128,6 +128,8 @@ class PostTable:
                     continue
                 tally.edits += 1
                 removed += self._remove([row])
+                old = self.post(row)  # an edit needn't say again who wrote it, or when
+                post = Post(post.text, post.author or old.author, post.created_at or old.created_at)
             if spellings:
                 tally.learned += 1
                 self._append(identity, post, spellings)

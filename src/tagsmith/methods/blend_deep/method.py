@@ -20,7 +20,7 @@ from tagsmith.table import PostTable
 
 
 class BlendDeepSettings(BlendSettings, EncoderSettings):
-    fine_tune: bool = Field(False, description="Train the encoder on the older half of the posts.")
+    fine_tune: bool = Field(False, description="Train the encoder on the older posts.")
 
 
 class BlendDeep(Blend):
