@@ -144,7 +144,7 @@ class PostTable:
         rows = {row for identity in deleted for row in self._rows.get(identity, ())}
         if numbers := [self.author_numbers[a] for a in authors if a in self.author_numbers]:
             theirs = np.flatnonzero(np.isin(self.authors, numbers) & np.array(self.alive, bool))
-            deleted += map(self.fingerprint, theirs)
+            deleted += map(self.fingerprint, theirs.tolist())
             rows.update(theirs.tolist())
         self._deleted |= dict.fromkeys(deleted)
         too_many = max(0, len(self._deleted) - REMEMBERED_DELETIONS)

@@ -83,6 +83,16 @@ def test_the_frozen_encoder_agrees_with_the_original(minilm):
     assert (cosines - np.eye(3)).max() < 0.5
 
 
+def test_an_encoder_that_8_bits_would_spoil_keeps_full_precision(minilm):
+    original, texts = Pretrained(minilm), ["A heron by the weir", "Polls close at 8pm"]
+    # One unit with a huge value and no effect: the same function, but 8 bits can't hold it.
+    for layer in original.transformer.encoder.layer:
+        layer.intermediate.dense.bias.data[0], layer.output.dense.weight.data[:, 0] = 1e4, 0
+    assert original.frozen().encode(texts) == pytest.approx(
+        read_all(original, texts, quiet), abs=1e-3
+    )
+
+
 def test_an_encoders_own_code_is_never_run(tiny_encoder, tmp_path):
     folder = Path(shutil.copytree(tiny_encoder, tmp_path / "encoder"))
     (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")

@@ -13,7 +13,7 @@ from tagsmith.neural.pretrained import Pretrained
 
 # Tokens a second times the encoder's weights, on two cores of an AMD EPYC, rounded down.
 READING_SPEED, TUNING_SPEED = 3.5e11, 2.5e10
-GPU_SPEED_UP = 20
+GPU_SPEED_UP, FULL_PRECISION_SLOW_DOWN = 20, 4
 READING_SHARE, TUNING_SHARE = 0.2, 0.35  # the rest is for Word2Vec, the mapper, and to spare
 
 
@@ -28,4 +28,5 @@ class Budget:
         tokens_a_post = np.mean([len(ids) for ids in token_ids(encoder.tokenizer, sample)])
         work = max(encoder.work_per_token(), 10**7)  # below that, other costs dominate
         posts = READING_SHARE * seconds * READING_SPEED / work / max(float(tokens_a_post), 30)
+        posts /= 1 if encoder.runs_in_8_bits else FULL_PRECISION_SLOW_DOWN
         return cls(max(int(posts), 100), TUNING_SHARE * seconds * TUNING_SPEED / work)

@@ -1,4 +1,4 @@
-"""A frozen sentence encoder in 8-bit integers: what a model keeps, and what reads its drafts."""
+"""A frozen sentence encoder, as an ONNX graph: what a model keeps, and what reads its drafts."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -46,6 +46,8 @@ class Encoder:
     def __init__(self, graph: bytes, tokenizer: str) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers run whole batches side by side, which is quicker
+        # Without it, 8-bit products overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         options.log_severity_level = 3
         self._graph, self._tokenizer = graph, Tokenizer.from_str(tokenizer)
         self._session = onnxruntime.InferenceSession(

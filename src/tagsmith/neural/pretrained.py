@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 from transformers.utils import cached_file
 
 from tagsmith.errors import EncoderError
-from tagsmith.neural.encoder import MOST_TOKENS, Encoder, padded, token_ids
+from tagsmith.neural.encoder import MOST_TOKENS, Encoder, padded, token_ids, unit
 
 HUB_NAMES = {
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
@@ -26,6 +26,17 @@ HUB_NAMES = {
     "mbert": "google-bert/bert-base-multilingual-cased",
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
+
+# A few huge activations, as in BERT, leave 8 bits too coarse for the rest. These texts reveal that.
+LEAST_AGREEMENT = 0.95
+PROBES = (
+    "Polls close at 8pm, so stay in line and bring a friend!",
+    "A heron stood by the weir all morning",
+    "The new bill would cut the price of insulin for millions of families",
+    "First loaf from my own starter. Flat, but tasty",
+    "Traffic on the bridge again, the commute took two hours",
+    "We are hiring a solar engineer, apply by Friday",
+)
 
 
 class Pretrained(torch.nn.Module):
@@ -52,6 +63,7 @@ class Pretrained(torch.nn.Module):
             ) from error
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MOST_TOKENS)
+        self.runs_in_8_bits = True  # until `frozen` finds otherwise
         self.eval()
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
@@ -69,7 +81,7 @@ class Pretrained(torch.nn.Module):
         return self.transformer.num_parameters(exclude_embeddings=True)
 
     def frozen(self) -> Encoder:
-        """As it is now, in the form that runs fast on a CPU."""
+        """As it is now, for a CPU: in 8 bits, unless that would change what it makes of a text."""
         device = self.transformer.device
         sample = padded(token_ids(self.tokenizer, ["two texts of unequal", "length"]))
         with tempfile.TemporaryDirectory() as folder, _quietly():
@@ -85,7 +97,18 @@ class Pretrained(torch.nn.Module):
             )
             self.to(device)
             quantize_dynamic(exact, small, per_channel=True, weight_type=QuantType.QInt8)
-            return Encoder(small.read_bytes(), self.tokenizer.to_str())
+            encoder = Encoder(small.read_bytes(), self.tokenizer.to_str())
+            self.runs_in_8_bits = self._agreement_with(encoder) >= LEAST_AGREEMENT
+            if not self.runs_in_8_bits:
+                encoder = Encoder(exact.read_bytes(), self.tokenizer.to_str())
+        return encoder
+
+    @torch.no_grad()
+    def _agreement_with(self, encoder: Encoder) -> float:
+        """The mean cosine, less what all texts have in common, which hides any loss."""
+        own = self.read(token_ids(self.tokenizer, PROBES)).cpu().numpy()
+        ours, theirs = (unit(v - v.mean(axis=0)) for v in (own, encoder.encode(PROBES)))
+        return float((ours * theirs).sum(axis=1).mean())
 
 
 def _pooling(source: str) -> tuple[bool, torch.nn.Sequential]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -44,7 +44,7 @@ class BlendSettings(protocol.Settings):
 
 
 class Blend:
-    Settings = BlendSettings
+    Settings: ClassVar[type[BlendSettings]] = BlendSettings
     IS_CALIBRATED = True
     SIGNALS = NAMES
     STARTER = Path(__file__).with_name("starter.json")

@@ -40,8 +40,8 @@ class Meanings:
 
     def state(self) -> State:
         self._make_room()
-        rows, numbers = np.flatnonzero(self.table.alive), self.table.vocabulary.numbers
-        arrays = {
+        rows, numbers = np.flatnonzero(self.table.alive).tolist(), self.table.vocabulary.numbers
+        arrays: dict[str, Array] = {
             "post_fingerprints": np.array(list(map(self.table.fingerprint, rows)), np.int64),
             "post_vectors": self.posts[rows].astype(np.float16),
             "name_vectors": self.names[list(numbers.values())].astype(np.float16),

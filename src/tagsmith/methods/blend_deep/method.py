@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field
 
@@ -24,7 +24,7 @@ class BlendDeepSettings(BlendSettings, EncoderSettings):
 
 
 class BlendDeep(Blend):
-    Settings = BlendDeepSettings
+    Settings: ClassVar[type[BlendSettings]] = BlendDeepSettings
     SIGNALS = Blend.SIGNALS + advice.NAMES
     STARTER = Path(__file__).with_name("starter.json")
 

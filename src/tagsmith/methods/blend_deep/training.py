@@ -25,10 +25,11 @@ def prepare_encoder(
 ) -> tuple[Encoder, int, int]:
     """The encoder, the row up to which it was trained, and the posts there is time to encode."""
     pretrained = Pretrained(settings.encoder)
+    frozen = pretrained.frozen()
     sample = table.bare_texts(range(len(table))[-1000:]) or [""]
     affordable = Budget.of(settings.minutes, pretrained, sample).posts
     if not settings.fine_tune:
-        return pretrained.frozen(), 0, 2 * affordable  # it has the time that fine-tuning would take
+        return frozen, 0, 2 * affordable  # it has the time that fine-tuning would take
 
     taught = len(table) - min(len(table), affordable) // 2
     uses = Counter(tag for row in range(taught) for tag in table.tags_of(row))

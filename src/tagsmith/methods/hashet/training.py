@@ -17,7 +17,7 @@ from tagsmith.neural.pretrained import Pretrained
 from tagsmith.neural.stages import train_stages
 from tagsmith.table import PostTable
 
-UPDATE_RATE, UPDATE_EPOCHS = 3e-4, 3
+UPDATE_RATE, UPDATE_EPOCHS = 1e-4, 3
 LEAST_LESSONS = 60  # a new tag's few posts are repeated, to be heard among the others
 
 
