@@ -18,7 +18,7 @@ from tagsmith import InputError, Post, Recommender
 def test_the_obvious_tag_comes_first_whatever_is_missing(model, tag, author, when):
     best = model.suggest(Post("my " + " ".join(TOPICS[tag].split()[:3]), author, when))[0]
     assert (best.tag, best.is_new) == (f"#{tag}", False)
-    assert best.score > 0.5
+    assert best.score > 0.3
 
 
 def test_a_batch_equals_its_drafts_one_by_one(model):

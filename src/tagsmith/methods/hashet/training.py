@@ -17,7 +17,8 @@ from tagsmith.neural.pretrained import Pretrained
 from tagsmith.neural.stages import train_stages
 from tagsmith.table import PostTable
 
-UPDATE_RATE, UPDATE_EPOCHS = 1e-4, 3
+UPDATE_RATE = 1e-4
+UPDATE_LESSONS = 7000  # posts shown in all, so that a small model gets as many steps as a large one
 LEAST_LESSONS = 60  # a new tag's few posts are repeated, to be heard among the others
 
 
@@ -72,10 +73,9 @@ def update(
     with seeded(settings.seed):
         mapping = Mapping(model.encoder.width, vectors, is_plus).to(best_device())
         mapping.set_weights(model.layers)
+        epochs = -(-UPDATE_LESSONS // len(rows))
         everything = Split(*[list(range(len(rows)))] * 2)
-        train_mapper(
-            mapping, vectors_of(rows), labels, everything, _quiet, UPDATE_EPOCHS, UPDATE_RATE
-        )
+        train_mapper(mapping, vectors_of(rows), labels, everything, _quiet, epochs, UPDATE_RATE)
     vectors = mapping.tag_vectors.detach().cpu().numpy()
     return Model(model.encoder, mapping.weights(), tags, vectors, space, model.bigrams)
 
