@@ -6,13 +6,12 @@
 It also trains a second mapper on the peer's full-precision vectors, to show what 8 bits cost.
 """
 
-import argparse
 import re
 from unittest.mock import patch
 
 import numpy as np
 from sentence_transformers import SentenceTransformer
-from speed import held_out, timed
+from speed import held_out, parse_flags, timed
 
 from tagsmith import Recommender
 from tagsmith.neural.encoder import MOST_TOKENS, Encoder
@@ -29,11 +28,7 @@ def recall(results, posts):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file")
-    parser.add_argument("--posts", type=int, default=30_000)
-    parser.add_argument("--encoder", default="minilm")
-    args = parser.parse_args()
+    args = parse_flags(__doc__, posts=30_000, encoder="minilm")
     past, future, drafts = held_out(args.file, args.posts)
     peer = SentenceTransformer(HUB_NAMES.get(args.encoder, args.encoder), device="cpu")
     peer.max_seq_length = MOST_TOKENS

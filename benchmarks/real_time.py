@@ -6,11 +6,10 @@ The last tenth of the posts is suggested for and learned, 20 posts at a time. A 
 training post had it. Every tenth earlier post is held out too, and scored before and after.
 """
 
-import argparse
 from collections import Counter
 
 import numpy as np
-from speed import as_drafts, held_out, timed
+from speed import as_drafts, held_out, parse_flags, timed
 
 from tagsmith import Recommender
 from tagsmith.text.keys import tag_key
@@ -23,11 +22,7 @@ def outcomes(model, posts):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file")
-    parser.add_argument("--posts", type=int, default=30_000)
-    parser.add_argument("--method", default="hashet")
-    args = parser.parse_args()
+    args = parse_flags(__doc__, posts=30_000, method="hashet")
     past, future, _ = held_out(args.file, args.posts)
     old_posts, training = past[::10], [post for i, post in enumerate(past) if i % 10]
     model = Recommender.train(training, args.method, fine_tune=False)

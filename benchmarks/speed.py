@@ -22,6 +22,15 @@ from tagsmith import Post, Recommender, read_posts
 from tagsmith.text.hashtags import without_hashtags
 
 
+def parse_flags(description, **defaults):
+    """A file, and a flag for each default."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("file")
+    for name, default in defaults.items():
+        parser.add_argument(f"--{name}", type=type(default), default=default)
+    return parser.parse_args()
+
+
 def timed(function, *arguments, **keywords):
     start = time.perf_counter()
     result = function(*arguments, **keywords)
@@ -59,12 +68,7 @@ def repeated(posts, times):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file")
-    parser.add_argument("--posts", type=int, default=110_000)
-    parser.add_argument("--times", type=int, default=1)
-    parser.add_argument("--method", default="blend")
-    args = parser.parse_args()
+    args = parse_flags(__doc__, posts=110_000, times=1, method="blend")
     past, future, drafts = held_out(args.file, args.posts)
     held = len(drafts)
 

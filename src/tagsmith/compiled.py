@@ -95,3 +95,9 @@ def grown(array: Array, size: int) -> Array:
     larger = np.zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # quicker than by field
     return larger
+
+
+def runs(starts: Array, counts: Array) -> Array:
+    """The indices of `counts[i]` rows from each `starts[i]`, one run after another."""
+    offsets = np.repeat(starts - (counts.cumsum() - counts), counts)
+    return offsets + np.arange(len(offsets))

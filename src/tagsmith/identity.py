@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from tagsmith.post import Post
+from tagsmith.text.wording import counted
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Tally:
             "repeated": self.repeats,
             "forgotten before": self.forgotten,
         }
-        text = f"learned {self.learned:,} post{'s' * (self.learned != 1)}"
+        text = f"learned {counted(self.learned, 'post')}"
         if self.edits:
             text += f", {self.edits:,} edited"
         counts = ", ".join(f"{count:,} {why}" for why, count in left_out.items() if count)

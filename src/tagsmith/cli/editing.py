@@ -9,9 +9,10 @@ from typer import Option
 
 import tagsmith
 from tagsmith.cli.options import AsJson, Files, Model, Reading, posts_of, reads_posts
-from tagsmith.cli.output import counted, progress_bar, show, show_json
+from tagsmith.cli.output import progress_bar, show, show_json
 from tagsmith.cli.training import report_learning
 from tagsmith.errors import InputError, ModelFileError
+from tagsmith.text.wording import counted
 
 
 @reads_posts

@@ -22,10 +22,6 @@ def show_json(value: Any) -> None:
     print(json.dumps(value))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 @contextmanager
 def progress_bar(hidden: bool = False) -> Iterator[Callable[[str, float | None], None]]:
     """Takes a stage's name and the share done, if that is known. Drawn on a terminal only."""

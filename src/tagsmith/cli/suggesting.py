@@ -20,10 +20,11 @@ from tagsmith.cli.options import (
     check_output,
     reads_posts,
 )
-from tagsmith.cli.output import counted, progress_bar, show, show_json, tell
+from tagsmith.cli.output import progress_bar, show, show_json, tell
 from tagsmith.errors import InputError
 from tagsmith.post import LONGEST_POST, Post
 from tagsmith.suggestion import Suggestion
+from tagsmith.text.wording import counted
 
 CONFIDENT = 0.15  # a tag that scores less is listed apart
 

@@ -8,9 +8,10 @@ from typer import Option
 
 import tagsmith
 from tagsmith.cli.options import AsJson, Files, Reading, check_output, posts_of, reads_posts
-from tagsmith.cli.output import counted, progress_bar, show, show_json
+from tagsmith.cli.output import progress_bar, show, show_json
 from tagsmith.errors import InputError
 from tagsmith.methods import DEFAULT_METHOD, method_named
+from tagsmith.text.wording import counted
 
 if TYPE_CHECKING:
     from tagsmith.identity import Tally

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from tagsmith.text.wording import counted
+
 FIRST_LINES = 5
 
 
@@ -51,7 +53,7 @@ class Report:
 
     def summary(self) -> str:
         """One line, such as `a.csv: 9 posts (CSV, utf-8); 1 left out: not public (line 4)`."""
-        posts = f"{self.posts:,} post{'s' * (self.posts != 1)}"
+        posts = counted(self.posts, "post")
         if self.reposts:
             posts += f", {self.reposts:,} of them reposted"
         how = ", ".join(filter(None, [self.format, self.compression, self.encoding]))

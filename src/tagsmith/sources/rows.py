@@ -11,6 +11,7 @@ from tagsmith.sources.columns import Choice, Columns, Options, written
 from tagsmith.sources.report import Report, count
 from tagsmith.sources.spool import Spool
 from tagsmith.sources.times import as_time, day_orders
+from tagsmith.text.keys import has_sign
 
 Row = dict[str, Any]
 
@@ -153,7 +154,7 @@ class RowReader:
 
 def _prefer_written_tags(posts: list[Post]) -> None:
     """A hashtags column loses the authors' spelling, so it counts only where the text has none."""
-    signed = [post for post in posts if "#" in post.text or "＃" in post.text]
+    signed = [post for post in posts if has_sign(post.text)]
     if signed:
         in_text = spellings_of([Post(post.text) for post in signed])
         for post, tags in zip(signed, in_text, strict=True):

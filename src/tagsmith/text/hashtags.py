@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
-from tagsmith.text.keys import tag_key
+from tagsmith.text.keys import has_sign, tag_key
 from tagsmith.text.scanner import HASHTAG, TAG_WORD, WORD, scan
 
 
@@ -15,7 +15,7 @@ def find_hashtags(texts: Sequence[str]) -> list[list[str]]:
     [['Glasgow', 'walking'], []]
     """
     found: list[list[str]] = [[] for _ in texts]
-    signed = [i for i, text in enumerate(texts) if "#" in text or "＃" in text]
+    signed = [i for i, text in enumerate(texts) if has_sign(text)]
     if signed:
         tokens, bounds, _ = scan([texts[i] for i in signed])
         places = (tokens["kind"] == HASHTAG).nonzero()[0]

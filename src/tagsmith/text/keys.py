@@ -17,6 +17,11 @@ def tag_key(tag: str) -> str:
     return unicodedata.normalize("NFKC", tag).casefold().lstrip("#")
 
 
+def has_sign(text: str) -> bool:
+    """A quick test that spares most untagged texts the scanner."""
+    return "#" in text or "＃" in text
+
+
 def each_tag_once(spellings: Sequence[str]) -> list[str]:
     """The first spelling of each tag, in order."""
     if len(spellings) < 2:

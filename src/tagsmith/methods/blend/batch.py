@@ -10,7 +10,7 @@ import numpy as np
 from tagsmith.compiled import Array, record
 from tagsmith.post import Post, spellings_of
 from tagsmith.table import NOBODY, PostTable
-from tagsmith.text.keys import tag_key
+from tagsmith.text.keys import has_sign, tag_key
 from tagsmith.text.scanner import scan
 
 STRANGER = -2  # an author with no post in the table
@@ -67,4 +67,4 @@ def _batch(
 def _with_its_tags(table: PostTable, row: int) -> str:
     """Tags that came beside the text have words to teach too."""
     text = table.text(row)
-    return text if "#" in text or "＃" in text else " #".join([text, *table.spellings(row)])
+    return text if has_sign(text) else " #".join([text, *table.spellings(row)])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagsmith.compiled import Array, grown, kernel, record
+from tagsmith.compiled import Array, grown, kernel, record, runs
 from tagsmith.methods.blend.batch import MOST_TAGS, Batch, batch_of_rows
 from tagsmith.methods.blend.index import (
     LINK,
@@ -89,8 +89,7 @@ class Memory:
         terms = self.index.terms[self.index.terms["links"] > 0]
         terms = terms[np.argsort(terms["key"])]
         counts = terms["links"].astype(np.int64)
-        places = np.repeat(terms["first_link"] - (counts.cumsum() - counts), counts)
-        links = self.index.links[places + np.arange(len(places))]
+        links = self.index.links[runs(terms["first_link"], counts)]
         living = self.index.tags["uses"][links["tag"]] > 0
         links, owners = links[living], np.repeat(np.arange(len(terms)), counts)[living]
         used = np.bincount(links["tag"]) > 0

@@ -94,7 +94,7 @@ class Blend:
         if tag is None or not self._memory.index.tags[tag]["uses"]:
             return [SPELLED, "a new tag"]
         batch, out = self._candidates([draft], [tag], no_advice([draft], ANY_TAG))
-        reasons = reasons_for(self._memory, draft.text, batch, tag, out.signals[0, 0])
+        reasons = reasons_for(self._memory, draft, batch, tag, out.signals[0, 0])
         return list(islice(reasons, MOST_REASONS))
 
     def _trained(self, progress: Progress, first_example: int = 1) -> Self:

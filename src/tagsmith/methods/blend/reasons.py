@@ -1,11 +1,10 @@
 """Why a tag suits a draft, and which tags go together: facts counted from the index."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, kernel
+from tagsmith.compiled import Array, Record, kernel, runs
 from tagsmith.methods.blend.batch import Batch
 from tagsmith.methods.blend.index import Index, postings_of
 from tagsmith.methods.blend.memory import Memory
@@ -20,8 +19,10 @@ from tagsmith.methods.blend.terms import (
     word_of,
 )
 from tagsmith.methods.protocol import Scores
+from tagsmith.post import Post
 from tagsmith.table import SECONDS_A_DAY
 from tagsmith.text import scanner
+from tagsmith.text.wording import counted
 
 SPELLED = "spelled in your draft"
 NEWEST = 2000  # of a word's or a tag's posts, enough to tell what it goes with
@@ -31,14 +32,14 @@ LEAST_SIMILAR = 5  # in the signal's units: a tenth of the similar posts' votes
 
 
 def reasons_for(
-    memory: Memory, draft: str, batch: Batch, tag: int, signals: Record
+    memory: Memory, draft: Post, batch: Batch, tag: int, signals: Record
 ) -> Iterator[str]:
     """The most telling first. `signals` are the tag's for this draft."""
     index, head = memory.index, batch.heads[0]
     rows = _posts_with(index, tag)
     posts = index.posts[rows]
     is_dated = ~np.isnan([memory.table.times[row] for row in rows[-NEWEST:]])
-    now = memory.table.now if math.isnan(head["clock"]) else head["clock"]
+    now = memory.table.clock_of(draft)
     days = np.where(is_dated, now - posts["clock"][-NEWEST:], np.inf) / SECONDS_A_DAY
 
     if signals["phrase_words"]:
@@ -49,7 +50,7 @@ def reasons_for(
     for typed in batch.tags[:2].tolist():
         if together := len(np.intersect1d(rows, _posts_with(index, typed), assume_unique=True)):
             yield f"used with {memory.table.vocabulary.shown(typed)} {_times(together)}"
-    if words := _telling_words(index, draft, batch, rows):
+    if words := _telling_words(index, draft.text, batch, rows):
         yield "goes with " + " and ".join(f"'{word}'" for word in words)
     if signals["by_neighbours"] > LEAST_SIMILAR:
         yield "used in similar posts"
@@ -57,7 +58,7 @@ def reasons_for(
         yield f"used {_times(today)} in the last day"
     if signals["season"]:
         yield "used on this day a year ago"
-    yield f"used in {len(rows):,} post{'s' * (len(rows) != 1)}"
+    yield f"used in {counted(len(rows), 'post')}"
 
 
 def related_to(index: Index, tag: int) -> Scores:
@@ -67,8 +68,7 @@ def related_to(index: Index, tag: int) -> Scores:
     _, authors, posts_by = np.unique(posts["author"], return_inverse=True, return_counts=True)
     weights = np.where(posts["author"] < 0, 1, posts_by[authors] ** -0.5)
     counts = posts["tag_count"]
-    starts = np.repeat(posts["first_tag"] - (counts.cumsum() - counts), counts)
-    tags, which = np.unique(index.post_tags[starts + np.arange(len(starts))], return_inverse=True)
+    tags, which = np.unique(index.post_tags[runs(posts["first_tag"], counts)], return_inverse=True)
     shares = np.bincount(which, np.repeat(weights, counts)) / weights.sum()
     cosines = np.minimum(shares * np.sqrt(len(rows) / index.tags["uses"][tags]), shares**0.5)
     order = np.argsort(np.unique(which, return_index=True)[1])  # ties: as the posts list them

@@ -14,6 +14,7 @@ from tagsmith.neural.encoder import unit
 from tagsmith.post import Post
 from tagsmith.state import State
 from tagsmith.table import PostTable
+from tagsmith.text.wording import counted
 
 # An update rehearses the latest posts and some from all along, so as not to lose what they taught.
 LATEST_REHEARSED, EARLIER_REHEARSED = 500, 2000
@@ -58,7 +59,7 @@ class Hashet:
     def reasons(self, draft: Post, key: str) -> list[str]:
         vocabulary = self._table.vocabulary
         uses = vocabulary.uses(vocabulary.numbers[key]) if key in vocabulary.numbers else 0
-        return ["close in meaning", f"used in {uses:,} post{'s' * (uses != 1)}"]
+        return ["close in meaning", f"used in {counted(uses, 'post')}"]
 
     def learn(self, rows: Sequence[int]) -> None:
         """Section 6: posts are only counted, until a tag begins to trend."""
