@@ -7,7 +7,7 @@ import sys
 import pytest
 from communities import TOPICS, community, hour, tags
 
-import tagsmith.methods
+import tagsmith.extras
 from tagsmith import MissingExtraError, Post, Recommender
 from tagsmith.methods import METHODS
 
@@ -88,6 +88,6 @@ def test_a_few_posts_and_a_seed_give_one_model(method, tiny_encoder, tmp_path):
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
-    monkeypatch.setattr(tagsmith.methods, "find_spec", lambda name: None)
+    monkeypatch.setattr(tagsmith.extras, "find_spec", lambda name: None)
     with pytest.raises(MissingExtraError, match=r'pip install "\.\[neural\]"'):
         Recommender.train(community(8), "hashet")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tagsmith.cli import editing, inspecting, suggesting, training
+from tagsmith.cli import editing, inspecting, suggesting, tagging, training
 from tagsmith.cli.output import tell
 from tagsmith.errors import TagsmithError
 
@@ -18,7 +18,7 @@ for command in (
     inspecting.inspect,
     training.train,
     suggesting.suggest,
-    suggesting.tag,
+    tagging.tag,
     editing.learn,
     editing.forget,
     editing.rules,

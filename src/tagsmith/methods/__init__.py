@@ -1,10 +1,10 @@
 """The methods by name. Each is imported only when it is used."""
 
-from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from tagsmith.errors import InputError, MissingExtraError
+from tagsmith.errors import InputError
+from tagsmith.extras import require_extra
 
 if TYPE_CHECKING:
     from tagsmith.methods.protocol import Method
@@ -37,9 +37,55 @@ METHODS = {
         "hashet, trained with a contrastive loss.",
         "neural",
     ),
-}
-_EXTRA_MODULES = {
-    "neural": "gensim onnx onnxruntime simplemma Stemmer stopwordsiso torch transformers",
+    "frequency": Entry(
+        "tagsmith.methods.classic.frequency:Frequency",
+        "Ranks the tags of similar posts by how often they occur (Poudel).",
+    ),
+    "naive-bayes": Entry(
+        "tagsmith.methods.classic.naive_bayes:NaiveBayes",
+        "Naive Bayes from words to tags (Poudel; Mazzia and Juett).",
+    ),
+    "knn": Entry("tagsmith.methods.classic.knn:Knn", "The nearest posts vote (Poudel)."),
+    "hf-ihu": Entry(
+        "tagsmith.methods.classic.hf_ihu:HfIhu",
+        "Hashtag frequency by inverse hashtag ubiquity (Otsuka et al.).",
+    ),
+    "lda": Entry(
+        "tagsmith.methods.classic.lda:Lda",
+        "The tags of a draft's LDA topics, by Gibbs sampling (Godin et al.).",
+        "topics",
+    ),
+    "dbscan": Entry(
+        "tagsmith.methods.classic.dbscan:Dbscan",
+        "The tags of the nearest clusters of posts (Ben-Lhachemi and Nfaoui).",
+        "topics",
+    ),
+    "gga-blstm": Entry(
+        "tagsmith.methods.classifiers.gga_blstm:GgaBlstm",
+        "A BiLSTM classifier with global general attention.",
+        "neural",
+    ),
+    "tcan": Entry(
+        "tagsmith.methods.classifiers.tcan:Tcan",
+        "A BiLSTM classifier with topical co-attention (Li et al.).",
+        "neural",
+    ),
+    "bert-classifier": Entry(
+        "tagsmith.methods.classifiers.bert:BertClassifier",
+        "A sentence encoder, fine-tuned to classify.",
+        "neural",
+    ),
+    "kywe": Entry(
+        "tagsmith.methods.classic.kywe:Kywe",
+        "The tags of similar users and similar posts (Kywe et al.).",
+    ),
+    "popular": Entry(
+        "tagsmith.methods.classic.popular:Popular", "The most used tags, whatever the draft says."
+    ),
+    "habit": Entry(
+        "tagsmith.methods.classic.habit:Habit",
+        "The author's recent tags, then everyone's, whatever the draft says.",
+    ),
 }
 
 
@@ -47,9 +93,7 @@ def method_named(name: str) -> "type[Method]":
     if name not in METHODS:
         raise InputError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
     path, _, extra = METHODS[name]
-    if extra and not all(map(find_spec, _EXTRA_MODULES[extra].split())):
-        raise MissingExtraError(
-            f'{name} needs an extra: in tagsmith\'s folder, pip install ".[{extra}]"'
-        )
+    if extra:
+        require_extra(extra, name)
     method: type[Method] = resolve_name(path)
     return method
