@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from tagsmith.cli import editing, inspecting, suggesting, tagging, training
+from tagsmith.cli import (
+    editing,
+    evaluating,
+    inspecting,
+    live,
+    serving,
+    suggesting,
+    tagging,
+    topics,
+    training,
+    web,
+)
 from tagsmith.cli.output import tell
 from tagsmith.errors import TagsmithError
 
@@ -22,7 +33,13 @@ for command in (
     editing.learn,
     editing.forget,
     editing.rules,
+    evaluating.evaluate,
     inspecting.methods,
+    topics.topics,
+    live.trending,
+    live.collect,
+    serving.serve,
+    web.app,
 ):
     app.command()(command)
 
