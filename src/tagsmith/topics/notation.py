@@ -1,0 +1,64 @@
+"""The topics file: a name and a colon, then its tags on that line or the lines below."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+
+from tagsmith.errors import InputError
+
+LARGEST_FILE = 10_000_000  # bytes; a map's 5,000 tags take a hundredth of that
+EXAMPLE = "Cycling: #BikeLanes #Towpath"
+
+_TAG = re.compile(r"""[^\s,;，、；#＃"'“”‘’\[\]]+""")
+_HEADING = re.compile(r"(.*)[:：](.*)")  # a name may hold a colon, and a tag can't
+
+
+def decoded(content: bytes) -> str:
+    import chardet
+
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"a topics file holds {LARGEST_FILE:,} bytes at most")
+    return content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace")
+
+
+def parse(text: str) -> dict[str, list[str]]:
+    text = text.removeprefix("\ufeff")
+    is_json = re.match(r'\s*\{\s*"', text)
+    topics: dict[str, list[str]] = {}
+    for name, tags in _from_json(text) if is_json else _from_lines(text):
+        if topics.setdefault(name, tags) is not tags:
+            raise InputError(f"two topics are named {name!r}")
+    if not topics:
+        raise InputError(f"there is no topic; write a line for each, such as {EXAMPLE}")
+    return topics
+
+
+def write(topics: Mapping[str, Sequence[str]]) -> str:
+    lines = textwrap.TextWrapper(
+        100, initial_indent="    ", subsequent_indent="    ", break_long_words=False,
+        break_on_hyphens=False,
+    )  # fmt: skip
+    return "\n".join(f"{name}:\n{lines.fill(' '.join(tags))}\n" for name, tags in topics.items())
+
+
+def _from_lines(text: str) -> list[tuple[str, list[str]]]:
+    topics: list[tuple[str, list[str]]] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip() or line.lstrip().startswith(("# ", "//")):
+            continue
+        if heading := _HEADING.match(line):
+            topics.append((heading[1].strip(), _TAG.findall(heading[2])))
+        elif topics and (line[0].isspace() or line[0] in "#＃"):
+            topics[-1][1].extend(_TAG.findall(line))
+        else:  # taken for tags, a name that lacks its colon would join the topic above
+            raise InputError(f"line {number} needs a name and a colon, as in {EXAMPLE}")
+    return topics
+
+
+def _from_json(text: str) -> Iterator[tuple[str, list[str]]]:
+    try:
+        for topic in json.loads(text)["topics"]:
+            yield topic["name"].strip(), topic["tags"].copy()
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError('JSON must be {"topics": [{"name": "...", "tags": ["..."]}]}') from None

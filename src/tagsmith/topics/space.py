@@ -1,0 +1,102 @@
+"""The frequent tags of some posts, as Word2Vec places them (HASHET's section 5.1.1)."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from tagsmith.compiled import Array
+from tagsmith.errors import InputError
+from tagsmith.extras import require_extra
+from tagsmith.identity import Tally
+from tagsmith.methods.protocol import Progress
+from tagsmith.post import in_chunks
+from tagsmith.sources import as_posts
+from tagsmith.table import NOBODY, PostTable
+
+FEWEST_TAGS = 10
+MOST_TAGS = 5000  # as many as the paper drew; t-SNE and the reader's eye both tire beyond it
+MOST_POSTS = 1_000_000
+
+
+def quiet(stage: str, share: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class TagSpace:
+    """Frequent tags, most used first, each with a vector of length 1."""
+
+    tags: list[str]  # as people see them
+    uses: Array
+    authors: Array  # 0 where the posts name none
+    vectors: Array
+
+    @classmethod
+    def train(
+        cls, posts: Any, *, language: str = "en", seed: int = 0, progress: Progress | None = None
+    ) -> Self:
+        """Reposts, repeats and posts with no tag are left out, as when a model is trained."""
+        require_extra("topics", "finding topics")
+        from tagsmith.methods.hashet.preprocessing import Preprocessor
+        from tagsmith.methods.hashet.space import Space
+
+        progress, preprocessor = progress or quiet, Preprocessor(language)
+        table = _table_of(posts)
+        numbers, uses, authors = _frequent_tags(table)
+        progress("Preparing the text", 0)
+        sentences = preprocessor.fit(table)
+        progress("Preparing the text", 1)
+        words = Space.train(sentences, seed, partial(progress, "Word2Vec"))
+        rows = {word: row for row, word in enumerate(words.words)}
+        vectors = words.vectors[[rows["#" + table.vocabulary.keys[n]] for n in numbers]]
+        # Word2Vec's vectors all lean one way, which would make every tag look near every other.
+        vectors = _unit(_unit(vectors) - _unit(vectors).mean(axis=0))
+        return cls(list(map(table.vocabulary.shown, numbers)), uses, authors, vectors)
+
+    def nearest(self, count: int) -> tuple[Array, Array]:
+        """For each tag, the rows of its nearest others, nearest first, and their cosines."""
+        cosines = self.vectors @ self.vectors.T
+        np.fill_diagonal(cosines, -np.inf)
+        count = min(count, len(self.tags) - 1)
+        rows = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        rows = np.take_along_axis(rows, np.argsort(-np.take_along_axis(cosines, rows, 1)), 1)
+        return rows, np.take_along_axis(cosines, rows, 1)
+
+
+def _table_of(posts: Any) -> PostTable:
+    table, tally = PostTable(), Tally()
+    for chunk in in_chunks(as_posts(posts), 2000):
+        table.add(chunk, tally)
+    if not len(table):
+        raise InputError(f"there is no hashtag to find topics in: {tally}")
+    return table.newest(MOST_POSTS)
+
+
+def _frequent_tags(table: PostTable) -> tuple[list[int], Array, Array]:
+    """Their numbers, uses and authors. One account can't make a tag frequent among many."""
+    least_uses = int(np.clip(np.sqrt(len(table)) / 14, 3, 20))  # the paper's 20, from 80,000 posts
+    least_authors = int(np.clip(len(table.author_names) // 8, 1, 3))
+    tags = np.array(table.tags, np.int64)
+    writers = np.repeat(table.authors, np.diff(table.tag_bounds))
+    named, size = writers != NOBODY, len(table.vocabulary.keys)
+    pairs, own_uses = np.unique(tags[named] << 32 | writers[named], return_counts=True)
+    uses, authors = np.bincount(tags, minlength=size), np.bincount(pairs >> 32, minlength=size)
+    support = np.bincount(tags[~named], minlength=size) + np.bincount(
+        pairs >> 32, np.minimum(own_uses, -(-least_uses // least_authors)), minlength=size
+    )
+    frequent = np.flatnonzero(support >= least_uses)
+    if len(frequent) < FEWEST_TAGS:
+        shared = f", from {least_authors} authors or more" * (least_authors > 1)
+        raise InputError(
+            f"a map needs {FEWEST_TAGS} tags with {least_uses} uses each{shared}; "
+            f"these posts have {len(frequent)}"
+        )
+    kept = frequent[np.argsort(-support[frequent], kind="stable")[:MOST_TAGS]]
+    kept = kept[np.argsort(-uses[kept], kind="stable")]
+    return kept.tolist(), uses[kept], authors[kept]
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

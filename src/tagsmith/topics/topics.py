@@ -1,0 +1,83 @@
+"""A topic is a name and some tags. A post belongs to the topic that its tags agree on."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Self
+
+from tagsmith.atomic import replacing
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.text.keys import each_tag_once, tag_key
+from tagsmith.topics import notation
+
+AMBIGUOUS = "ambiguous"
+NEUTRAL = "neutral"
+
+
+class Topics(Mapping[str, tuple[str, ...]]):
+    """Each topic's tags, by its name. No tag is in two topics."""
+
+    def __init__(self, topics: Mapping[str, str | Iterable[str]]) -> None:
+        self._tags: dict[str, tuple[str, ...]] = {}
+        self._homes: dict[str, str] = {}
+        for name, tags in topics.items():
+            self._add(" ".join(name.split()), each_tag_once(Post("", tags=tags).given_tags or ()))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a file that was typed, saved by `save`, or printed by `tagsmith topics --json`."""
+        with Path(path).open("rb") as file:
+            content = file.read(notation.LARGEST_FILE + 1)
+        try:
+            return cls.parse(notation.decoded(content))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """From lines such as `Cycling: #BikeLanes #Towpath`."""
+        return cls(notation.parse(text))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(path) as file:
+            file.write(str(self).encode())
+
+    def as_dict(self) -> dict[str, list[dict[str, object]]]:
+        return {"topics": [{"name": name, "tags": list(tags)} for name, tags in self.items()]}
+
+    def of_tag(self, tag: str) -> str | None:
+        """The topic that holds a tag, however that is spelled."""
+        return self._homes.get(tag_key(tag))
+
+    def of_tags(self, tags: Iterable[str]) -> str:
+        """Section 5.3: the one topic that has any of the tags, else AMBIGUOUS or NEUTRAL."""
+        names = set(filter(None, map(self.of_tag, tags)))
+        return AMBIGUOUS if len(names) > 1 else names.pop() if names else NEUTRAL
+
+    def _add(self, name: str, spellings: list[str]) -> None:
+        if not name or name.casefold() in (AMBIGUOUS, NEUTRAL):
+            raise InputError(f"a topic can't be named {name!r}")
+        if name in self._tags:
+            raise InputError(f"two topics are named {name!r}")
+        if not spellings:
+            raise InputError(f"the topic {name!r} has no tags")
+        for spelling in spellings:
+            if (home := self._homes.setdefault(tag_key(spelling), name)) != name:
+                raise InputError(f"#{spelling} is in both {home!r} and {name!r}; keep it in one")
+        self._tags[name] = tuple("#" + spelling for spelling in spellings)
+
+    def __getitem__(self, name: str) -> tuple[str, ...]:
+        return self._tags[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tags)
+
+    def __len__(self) -> int:
+        return len(self._tags)
+
+    def __str__(self) -> str:
+        return notation.write(self)
+
+    def __repr__(self) -> str:
+        return f"Topics({self._tags!r})"
