@@ -1,0 +1,93 @@
+"""What the platforms' readers share."""
+
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ParamSpec, TypeVar
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.sources.cells import as_word, well_formed
+from tagsmith.sources.times import as_time
+
+Json = dict[str, Any]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_NO_SIGNS = str.maketrans("#＃", "  ")
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Why something that a platform sent gives no post."""
+
+    reason: str
+
+
+NOT_A_POST = LeftOut("not a post")
+NO_TEXT = LeftOut("no text")
+UNLISTED = LeftOut("unlisted")
+FOLLOWERS_ONLY = LeftOut("followers-only")
+DIRECT = LeftOut("direct")
+
+
+def reads(what: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Lets a reader take the JSON's shape for granted: any other shape is an InputError."""
+
+    def guard(read: Callable[P, T]) -> Callable[P, T]:
+        @functools.wraps(read)
+        def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
+            try:
+                return read(*args, **kwargs)
+            except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+                if isinstance(error, InputError):
+                    raise
+                raise InputError(f"a malformed {what}") from None
+
+        return guarded
+
+    return guard
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """What lies at the end of a path of keys and indexes, or None."""
+    for step in path:
+        try:
+            value = value[step]
+        except (LookupError, TypeError):
+            return None
+    return value
+
+
+def first_time(*written: object) -> datetime | None:
+    """The first of these that is a time."""
+    times = (as_time(as_word(value), None) for value in written if value)
+    return next(filter(None, times), None)
+
+
+def make_post(
+    text: str,
+    *,
+    beside: Iterable[str | None] = (),
+    tags: Iterable[str] | None,
+    author: object,
+    created_at: datetime | None,
+    id: object,
+    lang: object = None,
+    is_repost: bool = False,
+) -> Post | LeftOut:
+    """`beside` is what shows with the text: a warning, a link's title, image descriptions."""
+    # They go first, so that the tags that end a post still end it, and they bring no tags.
+    words = [part.strip().translate(_NO_SIGNS) for part in beside if part]
+    text = well_formed("\n".join(filter(None, [*dict.fromkeys(words), text])))
+    tags = None if tags is None else list(dict.fromkeys(map(well_formed, tags)))
+    if not text.strip() and not tags:
+        return NO_TEXT
+    return Post(text, _name(author), created_at, _name(id), _name(lang, str.lower), is_repost, tags)
+
+
+def _name(value: object, spelled: Callable[[str], str] = str) -> str | None:
+    if not isinstance(value, str | int | None):
+        raise TypeError(value)
+    return None if value is None else spelled(well_formed(str(value))) or None

@@ -1,0 +1,154 @@
+"""Mastodon: the API's statuses, and the activities of an archive's outbox.
+
+A post's id is its `uri`, which every server agrees on. Its author is `name@server`.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import urlsplit
+
+import regex
+from selectolax.lexbor import LexborHTMLParser
+
+from tagsmith.errors import InputError
+from tagsmith.post import LONGEST_POST, Post
+from tagsmith.sources.cells import well_formed
+from tagsmith.sources.platforms.common import (
+    DIRECT,
+    FOLLOWERS_ONLY,
+    NOT_A_POST,
+    UNLISTED,
+    Json,
+    LeftOut,
+    dig,
+    first_time,
+    make_post,
+    reads,
+)
+
+BARE_BOOST = LeftOut("a boost without its text")
+
+_MOST_ELEMENTS = 5_000  # parsing HTML takes time that grows with the square of its depth
+_EVERYONE = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
+_HIDDEN = {"unlisted": UNLISTED, "private": FOLLOWERS_ONLY, "direct": DIRECT}
+_BLOCKS = "p, div, li, blockquote, pre, h1, h2, h3, h4, h5, h6"
+_WRITTEN_TAG = regex.compile(r"[#＃](\w+(?:[·・]\w+)*)")
+_PLAIN_LETTERS = str.maketrans("ðđħıĸłŋøŧ", "ddhiklnot")  # those with no accent to take off
+
+
+@reads("Mastodon status")
+def read_status(status: Json, unlisted: bool = False) -> Post | LeftOut:
+    """A status of the REST or the streaming API. A boost has the words of the boosted status."""
+    shown = status.get("reblog") or status
+    for visibility in (status.get("visibility"), shown.get("visibility")):
+        if why := _why_hidden(visibility, unlisted):
+            return why
+    text, listed = html_as_text(shown["content"]), shown.get("tags")
+    descriptions = (item.get("description") for item in shown.get("media_attachments") or ())
+    return make_post(
+        text,
+        beside=[shown.get("spoiler_text"), dig(shown, "card", "title"), *descriptions],
+        tags=None if listed is None else _as_written([tag["name"] for tag in listed], text),
+        author=author_of(status.get("account") or {}),
+        created_at=first_time(status.get("created_at")),
+        id=status.get("uri") or status.get("id"),
+        lang=shown.get("language"),
+        is_repost=shown is not status,
+    )
+
+
+@reads("Mastodon activity")
+def read_activity(activity: Json, unlisted: bool = False) -> Post | LeftOut:
+    """An item of `outbox.json`, or a bare ActivityPub note."""
+    note, is_boost = activity.get("object", activity), activity["type"] == "Announce"
+    if note is not activity and activity["type"] not in ("Create", "Update", "Announce"):
+        return NOT_A_POST
+    addressed = [part for part in (activity, note) if isinstance(part, dict) and "to" in part]
+    for part in addressed or [activity]:
+        if why := _why_hidden(_visibility(part), unlisted):
+            return why
+    if isinstance(note, str):
+        return BARE_BOOST
+    by_language = note.get("contentMap") or {}
+    text = html_as_text(note.get("content") or next(iter(by_language.values()), ""))
+    listed = [tag["name"] for tag in _listed(note.get("tag")) if tag.get("type") == "Hashtag"]
+    descriptions = (item.get("name") for item in _listed(note.get("attachment")))
+    return make_post(
+        text,
+        beside=[note.get("summary"), *descriptions],
+        tags=_as_written(listed, text) if "tag" in note else None,
+        author=_actor(activity.get("actor") or note.get("attributedTo"), note),
+        created_at=first_time((activity if is_boost else note).get("published")),
+        id=(activity if is_boost else note).get("id"),
+        lang=next(iter(by_language), None),
+        is_repost=is_boost,
+    )
+
+
+def author_of(account: Json) -> str | None:
+    """`acct` won't do: it leaves out the server for that server's own accounts."""
+    name = account.get("username") or (account.get("acct") or "").partition("@")[0]
+    server = urlsplit(account.get("url") or account.get("uri") or "").netloc
+    return f"{name}@{server}" if name and server else account.get("acct") or name or None
+
+
+def html_as_text(html: str) -> str:
+    """Paragraphs and breaks become line ends. Links are split over spans, so those add nothing."""
+    if len(html) > 10 * LONGEST_POST or html.count("<") > 2 * _MOST_ELEMENTS:
+        raise InputError(f"HTML of more than {_MOST_ELEMENTS:,} elements, or too long")
+    page = LexborHTMLParser("<body>" + well_formed(html))
+    for hidden in reversed(page.css(".quote-inline, script, style")):
+        hidden.decompose()
+    for line_break in page.css("br"):
+        line_break.insert_after("\n")
+    for block in page.css(_BLOCKS):
+        block.insert_before("\n\n")
+        block.insert_after("\n\n")
+    return re.sub(r"\n{3,}", "\n\n", page.body.text() if page.body else "").strip()
+
+
+def _why_hidden(visibility: str | None, unlisted: bool) -> LeftOut | None:
+    if visibility == "public" or (unlisted and visibility == "unlisted"):
+        return None
+    return _HIDDEN.get(visibility or "", LeftOut("not public"))
+
+
+def _visibility(activity: Json) -> str:
+    to, copied = _listed(activity.get("to")), _listed(activity.get("cc"))
+    if _EVERYONE.intersection(to):
+        return "public"
+    if _EVERYONE.intersection(copied):
+        return "unlisted"
+    return "private" if any(address.endswith("/followers") for address in to) else "direct"
+
+
+def _actor(address: str | None, note: Json) -> str | None:
+    if not address:
+        return None
+    actor = urlsplit(address)
+    name = actor.path.rstrip("/").rpartition("/")[2].lstrip("@")
+    # Newer accounts have a number in their address, and their name only in a post's link.
+    link = re.search(r"/@([^/]+)/", str(note.get("url")))
+    if link and note.get("attributedTo", address) == address:
+        name = link[1]
+    return f"{name}@{actor.netloc}" if actor.netloc else address
+
+
+def _listed(value: Any) -> list[Any]:
+    """ActivityPub lets a list of one go without its brackets."""
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _as_written(listed: Iterable[str], text: str) -> list[str]:
+    """The server lists `creme`; the author's `Crème` is in the text."""
+    by_fold = {_folded(name): name for name in listed}
+    written = [tag for tag in _WRITTEN_TAG.findall(text) if _folded(tag) in by_fold]
+    seen = set(map(_folded, written))
+    return written + [name for fold, name in by_fold.items() if fold not in seen]
+
+
+def _folded(tag: str) -> str:
+    letters = unicodedata.normalize("NFKD", tag).casefold().translate(_PLAIN_LETTERS)
+    return "".join(letter for letter in letters if letter.isalnum() or letter == "_")
