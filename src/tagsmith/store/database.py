@@ -1,0 +1,102 @@
+"""All that differs between SQLite and PostgreSQL: how to connect, and how writers take turns."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, make_url
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+from tagsmith.extras import require_extra
+from tagsmith.store.location import Location, StoreError, is_postgres
+
+PATIENCE = 30  # seconds that a writer waits for its turn
+_SQLITE_TURN = ("BEGIN IMMEDIATE",)
+_POSTGRES_TURN = (
+    f"SET LOCAL lock_timeout = '{PATIENCE}s'",
+    # A writer that hangs in its turn loses it.
+    f"SET LOCAL idle_in_transaction_session_timeout = '{PATIENCE - 10}s'",
+    f"SELECT pg_advisory_xact_lock({int.from_bytes(b'tagsmith')})",
+)
+_POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "tcp_user_timeout": "15000",
+}
+
+
+class Database:
+    """`name` is the location without a password, and `path` is None for PostgreSQL."""
+
+    def __init__(self, location: Location) -> None:
+        self.path: Path | None = None
+        self._turn: tuple[str, ...]
+        if is_postgres(location):
+            require_extra("postgres", "a PostgreSQL store")
+            url = _postgres_url(os.fspath(location))
+            self.name = str(URL.create("postgresql", url.username, None, *url[3:6]))
+            self._engine, self._turn = _postgres_engine(url), _POSTGRES_TURN
+        elif scheme := re.match(r"[\w+]{2,}:/", os.fspath(location)):
+            raise StoreError(f"a store is a file's name or a postgresql:// URL, not {scheme[0]}/")
+        else:
+            self.name, self.path = os.fspath(location), Path(location).absolute()
+            self._engine, self._turn = _sqlite_engine(self.path), _SQLITE_TURN
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except SQLAlchemyError as error:  # whose own message quotes the statement
+            cause = str(getattr(error, "orig", None) or type(error).__name__).partition("\n")[0]
+            raise StoreError(f"can't use the store {self.name}: {cause}") from None
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction. Writers take turns, so positions are given in the order of commits."""
+        with self.reading() as connection:
+            for statement in self._turn:
+                connection.exec_driver_sql(statement)
+            yield connection
+            connection.commit()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _sqlite_engine(path: Path) -> Engine:
+    def connect() -> sqlite3.Connection:
+        uri = f"{path.as_uri()}?mode=rw"  # never creates the file
+        connection = sqlite3.connect(uri, PATIENCE, uri=True, check_same_thread=False)
+        # With the default journal, unlike a write-ahead log, erased text is gone at the commit.
+        connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+        return connection
+
+    return create_engine("sqlite://", creator=connect, poolclass=QueuePool, hide_parameters=True)
+
+
+def _postgres_engine(url: URL) -> Engine:
+    return create_engine(
+        url.set(drivername="postgresql+psycopg", query=_POSTGRES_OPTIONS | dict(url.query)),
+        isolation_level="READ COMMITTED",  # a writer must see the commit that it waited for
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+
+def _postgres_url(text: str) -> URL:
+    """A stray @ would pass part of the password off as the host, which messages name."""
+    before, _, _ = text.rpartition("@")
+    try:
+        if "@" not in before and "?" not in before:
+            return make_url(text)
+    except (ArgumentError, ValueError):
+        pass
+    raise StoreError(
+        "the store's URL must be like postgresql://user:password@host:5432/database, "
+        "with %40 for @ and %3F for ? in a name or password"
+    )

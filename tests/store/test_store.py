@@ -1,0 +1,170 @@
+import random
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from postgres import PASSWORD, free_port
+
+from tagsmith import Post
+from tagsmith.events import Deletion
+from tagsmith.identity import Tally
+from tagsmith.store import Note, Store, StoreError, is_store
+from tagsmith.table import PostTable
+
+
+def texts(store):
+    return [post.text for post in store.posts()]
+
+
+def test_posts_come_back_as_they_went_in(store, location):
+    posts = [
+        Post("plain"),
+        Post("nul \0, half \ud83d, 東京 '; --", "a\0\udc00", "2026-03-01T09:30+02:00", 7, "ja"),
+        Post("again", is_repost=True, tags=["Given"]),
+        Post("#NotATag", tags=[]),
+    ]
+    assert store.append(posts, ("feed", {"at": 5})).outcomes == ["new"] * 4
+    with Store(location) as reopened:
+        assert list(reopened.posts()) == posts
+        assert (reopened.cursor("feed"), reopened.cursor("other")) == ({"at": 5}, None)
+    assert is_store(location)
+
+
+def test_edits_repeats_and_deletions(store):
+    first, other = Post("one", "ana", "2026-01-01", id=1), Post("two", "bo", id=2)
+    receipt = store.append([first, first, other, Post("uno", id=1), Post("mine", "cy", id=2)])
+    assert receipt.outcomes == ["new", "repeat", "new", "edit", "new"]
+    assert list(store.posts())[:2] == [other, first.with_text("uno")]
+
+    assert store.append([Deletion(ids=("1", "9"), authors=("bo",))]).erased == 2
+    again = store.append([first, other, Post("late", id=9), Post("back", "bo", id=3)])
+    assert again.outcomes == ["forgotten", "forgotten", "forgotten", "new"]
+    assert texts(store) == ["mine", "back"]
+    assert [entry.position for entry in store.read(after=4)] == [5, 6]
+    assert store.read(after=4, most=1)[0].event == Deletion(("1", "9"), ("bo",))
+
+
+def test_a_store_and_a_model_agree_on_which_posts_stand(store):
+    chance, table = random.Random(1), PostTable()
+    for _ in range(40):
+        events = []
+        for _ in range(chance.randrange(12)):
+            id, author = str(chance.randrange(60)), chance.choice("abcdef")
+            post = Post(f"#t{chance.randrange(3)}", author, id=chance.choice([id, id, None]))
+            events += chance.choices([post, Deletion((id,)), Deletion((), (author,))], [40, 3, 1])
+        store.append(events)
+        for event in events:
+            if isinstance(event, Post):
+                table.add([event], Tally())
+            else:
+                table.forget(event.ids, event.authors)
+        assert [(p.text, p.author) for p in store.posts()] == [(p.text, p.author) for p in table]
+
+
+def test_a_failed_append_leaves_nothing(store):
+    store.append([Post("kept")], ("feed", 1))
+    with pytest.raises(TypeError):
+        store.append([Post("lost"), Deletion(authors=("x",))], ("feed", object()))
+    assert (texts(store), store.cursor("feed"), store.end()) == (["kept"], 1, 1)
+
+
+def test_new_data_erases_the_old_on_its_topic(store):
+    notes = [Note("a", {"n": 1}, b"old"), Note("b", {}, b"\0"), Note("a"), Note("a", {}, b"new")]
+    store.append(notes)
+    assert [entry.event for entry in store.read()] == notes[1:]
+    assert texts(store) == []
+
+
+def test_a_reader_misses_nothing_among_racing_writers(store, location):
+    def write(writer):
+        with Store(location) as own:  # they race to create it, too
+            for n in range(15):
+                own.append(Post(f"{writer} {n} {i}") for i in range(1 + 20 * (writer % 2)))
+
+    seen = []
+    with ThreadPoolExecutor(4) as pool:
+        writers = [pool.submit(write, writer) for writer in range(4)]
+        while not all(writer.done() for writer in writers):
+            if store.exists():
+                seen += store.read(seen[-1].position if seen else 0)
+    assert [writer.result() for writer in writers] == [None] * 4
+    seen += store.read(seen[-1].position if seen else 0)
+    assert [entry.position for entry in seen] == list(range(1, 15 * 44 + 1))
+
+
+def test_erased_text_is_nowhere_on_the_disk(tmp_path):
+    chance, ids = random.Random(2), list(range(1500))
+    with Store(tmp_path / "s.db") as store:
+        size = lambda: chance.choice([1, 3, 20, 700])  # noqa: E731
+        store.append(Post("secret " * size(), f"u{n % 3}", id=n) for n in ids)
+        store.append([Post("kept")])
+        chance.shuffle(ids)
+        store.append(Deletion((str(n),)) for n in ids[:500])
+        store.append([Post("edited", id=n) for n in ids[500:900]])
+        store.append([Deletion(authors=("u0", "u1", "u2"))])
+        left = b"".join(path.read_bytes() for path in tmp_path.iterdir())
+    assert b"kept" in left
+    assert b"secret" not in left and b"edited" not in left
+
+
+def test_reading_creates_nothing(store, tmp_path):
+    assert store.cursor("feed") is None
+    for read in (store.read, store.end, lambda: texts(store)):
+        with pytest.raises(StoreError, match="there is no store"):
+            read()
+    assert not store.exists() and not list(tmp_path.iterdir())
+
+
+def test_other_files_are_left_alone(tmp_path):
+    (tmp_path / "posts.csv").write_text("text\n" + "hello #there\n" * 100)
+    with closing(sqlite3.connect(tmp_path / "other.db")) as other:
+        other.execute("CREATE TABLE mine (x)")
+    for name, why in (("posts.csv", "not a database"), ("other.db", "another program's")):
+        before = (tmp_path / name).read_bytes()
+        with Store(tmp_path / name) as store, pytest.raises(StoreError, match=why):
+            store.append([Post("x")])
+        assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_newer_store_is_refused(tmp_path):
+    with Store(tmp_path / "s.db") as store:
+        store.create()
+    with closing(sqlite3.connect(tmp_path / "s.db")) as raw, raw:
+        raw.execute("UPDATE tagsmith_store SET version = 2")
+    with Store(tmp_path / "s.db") as store, pytest.raises(StoreError, match="upgrade tagsmith"):
+        store.read()
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://ana:hunter2@127.0.0.1:{port}/db",
+        "postgres://ana:x@hunter2@127.0.0.1:{port}/db",
+        "postgresql://ana:hunter2/%zz@127.0.0.1:{port}/db",
+        "postgresql://127.0.0.1:{port}/db?password=hunter2",
+        "postgresql://127.0.0.1:{port}/db?password=x@hunter2",
+        "postgresql://ana:hunter2/db",
+        "postgresql:/ana:hunter2@127.0.0.1:{port}/db",
+        "mysql://ana:hunter2@127.0.0.1:{port}/db",
+    ],
+)
+def test_no_message_holds_the_password(url):
+    with pytest.raises(StoreError) as raised:
+        Store(url.format(port=free_port())).read()
+    assert "hunter2" not in str(raised.value) and "\n" not in str(raised.value)
+
+
+def test_a_wrong_password_is_named_as_the_cause(postgres):
+    store = Store(postgres.url().replace(PASSWORD, "hunter2"))
+    with pytest.raises(StoreError, match="password authentication failed") as raised:
+        store.read()
+    assert "hunter2" not in f"{raised.value} {store} {store.name}"
+
+
+def test_asking_about_a_file_loads_no_database_library():
+    code = "import sys, tagsmith.store as s; print(s.is_store(sys.argv[1]), *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code, __file__], text=True).split()
+    assert printed[0] == "False" and "sqlalchemy" not in printed
