@@ -4,7 +4,9 @@ from communities import community, hour, tags
 
 from tagsmith import InputError, Post, Recommender
 from tagsmith.methods.hashet.preprocessing import Preprocessor
+from tagsmith.methods.hashet.signs import with_signs
 from tagsmith.methods.hashet.space import Space
+from tagsmith.text.hashtags import find_hashtags
 
 
 @pytest.mark.parametrize(
@@ -26,6 +28,47 @@ def test_bigrams_join_words_but_never_hashtags():
     posts = [Post(f"san francisco #Bay #Area x{i} y{i} z{i} w{i} q{i}") for i in range(30)]
     posts += [Post(f"other{i} words{i}") for i in range(200)]
     assert Preprocessor("en").fit(posts)[0][:3] == ["san_francisco", "#bay", "#area"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#Birding heron #covid_19 nest",
+        "Voting opens, vote early #Vote, and vote often",
+        "@heron saw a #heron nest https://a.org/heron",
+        "pedal #Café kerb #भारत saddle",
+    ],
+)
+def test_word2vec_reads_a_post_that_lost_its_signs_as_it_was(text):
+    unsigned = Post(text.replace("#", ""), tags=find_hashtags([text])[0])
+    assert [post.text for post in with_signs([unsigned, Post(text)])] == [text, text]
+
+
+def test_a_given_tag_is_read_once_whatever_its_capitals_and_last_if_the_text_lacks_it():
+    post = Post("Herons nest #Reeds reeds", tags=["birding", "herons", "reeds"])
+    [sentence] = Preprocessor("en").sentences(with_signs([post]))
+    assert sentence == ["#herons", "nest", "#reeds", "reed", "#birding"]
+
+
+def test_without_signs_the_encoder_reads_the_tags_words_and_the_space_is_the_same(tiny_encoder):
+    names = ["comet", "tail", "telescope"]
+    signed = [Post(f"my #{names[i % 3]} today", id=i) for i in range(150)]
+    unsigned = [Post(p.text.replace("#", ""), id=p.id, tags=p.tags) for p in signed]
+    models = [
+        Recommender.train(posts, "hashet-plus", encoder=tiny_encoder, fine_tune=False)
+        for posts in (signed, unsigned)
+    ]
+    assert [models[1].suggest(f"my {name} today")[0].tag[1:] for name in names] == names
+    assert np.array_equal(*(model._scorer.state().arrays["vectors"] for model in models))
+
+
+def test_max_examples_caps_the_mapper_but_not_word2vec(tiny_encoder):
+    old = [Post("heron nest #Old", id=i, created_at=hour(i - 300)) for i in range(300)]
+    settings = {"encoder": tiny_encoder, "fine_tune": False, "max_examples": 100}
+    model = Recommender.train(community(100) + old, "hashet-plus", **settings)
+    offered = tags(model.suggest("heron nest", k=9))
+    assert offered[0] == "#Birding"
+    assert "#Old" in offered
 
 
 def test_an_unknown_language():

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from tagsmith.methods.encoder_settings import EncoderSettings
+from tagsmith.methods.encoder_settings import EncoderSettings, SupervisedSettings
 
 
-class HashetSettings(EncoderSettings):
+class HashetSettings(EncoderSettings, SupervisedSettings):
     fine_tune: bool = Field(True, description="Go on to stage 2, which trains the encoder too.")
     language: str = Field("en", description="Of stop words, lemmas and stems: a two-letter code.")
     trend_threshold: int = Field(

@@ -9,6 +9,7 @@ from tagsmith.compiled import Array
 from tagsmith.methods.hashet.model import Model
 from tagsmith.methods.hashet.preprocessing import Preprocessor
 from tagsmith.methods.hashet.settings import HashetSettings
+from tagsmith.methods.hashet.signs import with_signs
 from tagsmith.methods.hashet.space import Space
 from tagsmith.methods.protocol import Progress
 from tagsmith.neural.encoder import unit
@@ -27,15 +28,15 @@ def train(table: PostTable, settings: HashetSettings, is_plus: bool, progress: P
     with seeded(settings.seed):
         pretrained = Pretrained(settings.encoder)  # first, so that a wrong name costs no time
         progress("Preparing the text", 0)
-        sentences = preprocessor.fit(table)  # line 1
+        sentences = preprocessor.fit(with_signs(table))  # line 1
         progress("Preparing the text", 1)
         space = Space.train(sentences, settings.seed, partial(progress, "Word2Vec"))  # line 3
         tags = [word[1:] for word in space.words if word[0] == "#"]
         rows, labels = _labelled(table, range(len(table)), tags)  # lines 4-10
         encoder, mapping = train_stages(  # lines 12-22
             pretrained,
-            table.bare_texts(rows),
-            labels,
+            table.bare_texts(settings.capped(rows)),
+            settings.capped(labels),
             _tag_vectors(space, tags, is_plus),
             is_plus,
             settings.fine_tune,
@@ -62,7 +63,8 @@ def update(
     rows = np.random.default_rng(settings.seed).permutation(rows).tolist()
 
     # Step 1: Word2Vec goes on. Starting afresh would rotate the space under the mapper.
-    sentences = Preprocessor(settings.language, model.bigrams).sentences(map(table.post, rows))
+    posts = with_signs(map(table.post, rows))
+    sentences = Preprocessor(settings.language, model.bigrams).sentences(posts)
     new = sorted(set(trending) - set(model.tags))
     space = model.space.continued(sentences, {"#" + tag for tag in new}, len(table), settings.seed)
     tags = model.tags + new
