@@ -1,17 +1,11 @@
 """From posts to the sentences that Word2Vec reads (section 4.1, `preprocess_data`)."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import lru_cache
 from itertools import chain, groupby
 
-import simplemma
-import Stemmer
-import stopwordsiso
 from gensim.models.phrases import Phrases
 
-from tagsmith.errors import InputError
+from tagsmith.methods.classic.words import language_named
 from tagsmith.post import Post, in_chunks
 from tagsmith.text.keys import tag_key
 from tagsmith.text.scanner import HASHTAG, WORD, scan
@@ -23,14 +17,8 @@ class Preprocessor:
     """Links and mentions go, words are normalised, and hashtags stay whole."""
 
     def __init__(self, language: str, bigrams: Iterable[str] = ()) -> None:
-        if not stopwordsiso.has_lang(language):
-            raise InputError(f"there are no stop words for language={language!r}; try en, de or es")
         self.bigrams = set(bigrams)
-        self._language, self._stop_words = language, stopwordsiso.stopwords(language)
-        self._stemmer = None
-        with suppress(KeyError):  # not every language has one
-            self._stemmer = Stemmer.Stemmer(language)
-        self._normalised = lru_cache(500_000)(self._normalise)
+        self._normalised = language_named(language).stem
 
     def fit(self, posts: Iterable[Post]) -> list[Sentence]:
         """Find the corpus's bigrams, as in san_francisco, and return its sentences."""
@@ -57,18 +45,6 @@ class Preprocessor:
                     sentence.append("#" + key)
                     del unplaced[key]
             yield sentence + ["#" + key for key in unplaced]
-
-    def _normalise(self, word: str) -> str:
-        """Its stem, or "" for a stop word. Accents go last, as the dictionaries need them."""
-        word = lemma = unicodedata.normalize("NFKC", word).lower()
-        with suppress(ValueError):  # nor has every language a dictionary
-            lemma = simplemma.lemmatize(word, lang=self._language).lower()
-        if word in self._stop_words or lemma in self._stop_words:
-            return ""
-        stem = self._stemmer.stemWord(lemma) if self._stemmer else lemma
-        return "".join(
-            c for c in unicodedata.normalize("NFD", stem) if not "\u0300" <= c <= "\u036f"
-        )
 
     def _joined(self, sentence: Sentence) -> Sentence:
         joined: Sentence = []

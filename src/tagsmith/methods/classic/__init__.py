@@ -1,0 +1,1 @@
+"""The methods that need no neural network. docs/methods.md gives their formulas."""

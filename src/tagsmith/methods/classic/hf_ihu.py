@@ -1,0 +1,35 @@
+"""`hf-ihu`: hashtag frequency by inverse hashtag ubiquity (Otsuka, Wallace and Chiu, 2016)."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tagsmith.compiled import Array
+from tagsmith.methods.classic.indexed import Indexed
+from tagsmith.methods.classic.labels import Weighted, extended, rows_of
+from tagsmith.post import Post
+from tagsmith.table import PostTable
+
+
+class HfIhu(Indexed):
+    def __init__(self, table: PostTable, settings: Any) -> None:
+        super().__init__(table, settings)
+        self._words_by_tag = np.zeros(0)
+
+    def _add(self, rows: Array) -> None:
+        super()._add(rows)
+        self._words_by_tag = extended(self._words_by_tag, len(self._labels.uses))
+        self._labels.credit(self._words_by_tag, rows, self._index.lengths[rows])
+
+    def _remove(self, rows: Array) -> None:
+        super()._remove(rows)
+        self._labels.credit(self._words_by_tag, rows, -self._index.lengths[rows])
+
+    def _weigh(self, drafts: Sequence[Post]) -> Iterable[Weighted]:
+        query, all_words = self._query(drafts), self._index.word_uses.sum()
+        together = query.postings @ self._labels.matrix
+        frequencies = query.weighted(1 / together.sum(axis=1, dtype=float)) @ together
+        for (tags, hf), words in zip(rows_of(frequencies), query.counts.sum(axis=1), strict=True):
+            ihu = np.log(all_words / self._words_by_tag[tags])
+            yield Weighted(tags, hf * ihu / (words * np.log1p(all_words)))  # which keeps it under 1

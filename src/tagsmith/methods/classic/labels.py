@@ -1,0 +1,95 @@
+"""The table's tags and authors as arrays, kept in step with it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagsmith.compiled import Array, runs
+from tagsmith.table import PostTable
+
+Sparse = Any  # a SciPy array, stored by row
+
+
+class Weighted(NamedTuple):
+    """Some tags, posts or authors, by number, with a value for each."""
+
+    numbers: Array
+    values: Array
+
+    def where(self, chosen: Array) -> "Weighted":
+        return Weighted(self.numbers[chosen], self.values[chosen])
+
+    def best(self, count: int, standing: Array | None = None) -> "Weighted":
+        """The highest values, in order. Ties go to the higher standing, then the higher number."""
+        kept = self
+        if len(self.values) > count:
+            kept = self.where(self.values >= np.partition(self.values, -count)[-count])
+        ties = [kept.numbers] if standing is None else [kept.numbers, standing[kept.numbers]]
+        return kept.where(np.lexsort([*ties, kept.values])[::-1][:count])
+
+
+def rows_of(matrix: Sparse) -> list[Weighted]:
+    cuts = matrix.indptr[1:-1]
+    return list(map(Weighted, np.split(matrix.indices, cuts), np.split(matrix.data, cuts)))
+
+
+def extended(array: Array, size: int) -> Array:
+    """With zeros after it, up to `size`."""
+    return np.concatenate([array, np.zeros(size - len(array), array.dtype)])
+
+
+class Labels:
+    """`matrix` has a row for each post, dead ones included, and a 1 for each of its tags."""
+
+    def __init__(self, table: PostTable) -> None:
+        self._table = table
+        self.matrix: Sparse = csr_array((0, 0), dtype=np.float32)
+        self.alive = np.zeros(0, bool)
+        self.authors = np.zeros(0, np.int32)
+        self.uses = np.zeros(0)  # by tag, in living posts
+
+    def learn(self, rows: Array) -> None:
+        # Copies, since the table's columns can't grow while anything has a view of them.
+        table, tags = self._table, np.array(self._table.tags, np.int32)
+        shape = len(table.alive), len(table.vocabulary.keys)
+        cells = np.ones(len(tags), np.float32), tags, np.array(table.tag_bounds, np.int32)
+        self.matrix, self.authors = csr_array(cells, shape), np.array(table.authors, np.int32)
+        self.alive, self.uses = extended(self.alive, shape[0]), extended(self.uses, shape[1])
+        self.alive[rows] = True
+        self.credit(self.uses, rows, np.ones(len(rows)))
+
+    def forget(self, rows: Array) -> None:
+        self.alive[rows] = False
+        self.credit(self.uses, rows, -np.ones(len(rows)))
+
+    def cells(self, rows: Array) -> tuple[Array, Array]:
+        """For each tag of each of these posts: the post's place in `rows`, and the tag."""
+        starts = self.matrix.indptr[rows]
+        counts = self.matrix.indptr[rows + 1] - starts
+        return np.repeat(np.arange(len(rows)), counts), self.matrix.indices[runs(starts, counts)]
+
+    def credit(self, totals: Array, rows: Array, amounts: Array) -> None:
+        """Add each post's amount to the total of each of its tags."""
+        places, tags = self.cells(rows)
+        np.add.at(totals, tags, amounts[places].astype(totals.dtype))
+
+    def votes(self, rows: Array, weights: Array | None = None) -> Weighted:
+        """These posts' tags, each with the share of the posts, or of their weight, that has it."""
+        weights = np.ones(len(rows)) if weights is None else weights
+        places, tags = self.cells(rows)
+        return summed(tags, weights[places] / weights.sum())
+
+    def rows_with(self, tag: int) -> Array:
+        rows = self.matrix.indptr.searchsorted(np.flatnonzero(self.matrix.indices == tag), "right")
+        return rows[self.alive[rows - 1]] - 1
+
+    def rows_by(self, authors: Sequence[int] | Array) -> Array:
+        return np.flatnonzero(np.isin(self.authors, authors, kind="sort") & self.alive)
+
+
+def summed(numbers: Array, values: Array) -> Weighted:
+    """Each number once, with the sum of its values."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return Weighted(distinct, np.bincount(places, values, len(distinct)))
