@@ -1,0 +1,127 @@
+"""Each service's address and secret, from the environment."""
+
+import os
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+
+import httpx
+
+from tagsmith.errors import InputError
+
+DEFAULTS = {
+    "TAGSMITH_X_URL": "https://api.x.com",
+    "TAGSMITH_BLUESKY_URL": "https://public.api.bsky.app",
+    "TAGSMITH_BLUESKY_LOGIN_URL": "https://bsky.social",
+    "TAGSMITH_JETSTREAM_URL": (
+        "wss://jetstream.us-east.bsky.network/xrpc/network.bsky.jetstream.subscribeEvents"
+    ),
+}
+_SIGNS_OF_USE = {
+    "x": ("TAGSMITH_X_TOKEN",),
+    "bluesky": ("TAGSMITH_BLUESKY_PASSWORD", "TAGSMITH_BLUESKY_URL"),
+    "mastodon": ("TAGSMITH_MASTODON_URL",),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A secret travels only with the address that it belongs to."""
+
+    url: httpx.URL
+    secret: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.secret and self.url.scheme in ("http", "ws") and not _is_loopback(self.url.host):
+            raise InputError(f"won't send a token or password to {self.name} unencrypted")
+
+    @property
+    def name(self) -> str:
+        return self.url.netloc.decode()
+
+    def at(self, path: str) -> httpx.URL:
+        return self.url.copy_with(path=self.url.path.rstrip("/") + path)
+
+    def without_secret(self, text: str) -> str:
+        """A service may quote the request that it refuses."""
+        return text.replace(self.secret, "[hidden]") if self.secret else text
+
+
+def platforms_set_up() -> list[str]:
+    """Those of x, bluesky and mastodon that the environment gives a login or an address for."""
+    return [platform for platform, names in _SIGNS_OF_USE.items() if any(map(_setting, names))]
+
+
+def x_api() -> Endpoint:
+    if not (token := _secret("TAGSMITH_X_TOKEN")):
+        raise InputError("X needs an app's bearer token in TAGSMITH_X_TOKEN")
+    return Endpoint(_address("TAGSMITH_X_URL"), token)
+
+
+def bluesky_api() -> Endpoint:
+    return Endpoint(_address("TAGSMITH_BLUESKY_URL"))
+
+
+def bluesky_login() -> tuple[str, Endpoint] | None:
+    """A handle, and where its password goes."""
+    handle, password = _setting("TAGSMITH_BLUESKY_HANDLE"), _secret("TAGSMITH_BLUESKY_PASSWORD")
+    if handle and password:
+        return handle.lstrip("@"), Endpoint(_address("TAGSMITH_BLUESKY_LOGIN_URL"), password)
+    if handle or password:
+        raise InputError("set both TAGSMITH_BLUESKY_HANDLE and TAGSMITH_BLUESKY_PASSWORD")
+    return None
+
+
+def jetstream() -> Endpoint:
+    url = _address("TAGSMITH_JETSTREAM_URL", "wss")
+    return Endpoint(url.copy_with(path="/subscribe") if url.path == "/" else url)
+
+
+def mastodon_server(server: str | None) -> Endpoint:
+    """By default the user's own, which alone gets the token."""
+    token = _secret("TAGSMITH_MASTODON_TOKEN")
+    own = _address("TAGSMITH_MASTODON_URL") if _setting("TAGSMITH_MASTODON_URL") else None
+    if token and not own:
+        raise InputError("set TAGSMITH_MASTODON_URL to the server that issued your Mastodon token")
+    if own and (not server or server.lower() == own.netloc.decode()):
+        return Endpoint(own, token)
+    if not server:
+        raise InputError("name a server, as in mastodon:example.org, or set TAGSMITH_MASTODON_URL")
+    url = as_url(server, "https", "the Mastodon server")
+    return Endpoint(url, token if url == own else None)
+
+
+def as_url(text: str, scheme: str, what: str) -> httpx.URL:
+    """`scheme` is https or wss. The text is never quoted back, as it may hold a password."""
+    try:
+        url = httpx.URL(text.rstrip("/") if "://" in text else f"{scheme}://{text.rstrip('/')}")
+        if scheme == "wss":
+            url = url.copy_with(scheme=url.scheme.replace("http", "ws"))
+        is_plain = url.host and "%" not in url.host and not (url.userinfo or url.query)
+        if is_plain and url.scheme in (scheme, scheme[:-1]) and 0 < (url.port or 1) < 2**16:
+            return url
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise InputError(f"{what} must be an address like {scheme}://example.org, with no password")
+
+
+def _address(name: str, scheme: str = "https") -> httpx.URL:
+    return as_url(_setting(name) or DEFAULTS[name], scheme, name)
+
+
+def _setting(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _secret(name: str) -> str | None:
+    """An HTTP library would quote a header that it can't send."""
+    secret = _setting(name).removeprefix("Bearer ")
+    if not (secret.isascii() and secret.isprintable()):
+        raise InputError(f"{name} has a character that can't be part of it; copy it again")
+    return secret or None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

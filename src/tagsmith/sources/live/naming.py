@@ -1,0 +1,111 @@
+"""From what a user types or pastes to the source that it names."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import parse_qs, unquote
+
+from tagsmith.errors import InputError
+from tagsmith.sources.live import environment
+from tagsmith.sources.live.bluesky import FEEDS, BlueskyFeed
+from tagsmith.sources.live.collector import Collector
+from tagsmith.sources.live.jetstream import Jetstream
+from tagsmith.sources.live.mastodon import MastodonTimeline
+from tagsmith.sources.live.x import XSearch
+
+_ACTOR = r"@?(?P<actor>did:[a-z]+:[\w.:%-]+|[\w-]+(?:\.[\w-]+)*)"
+_KEY = r"(?P<key>[\w.:~-]+)"
+_BLUESKY = (
+    rf"(?P<kind>list|feed)/{_ACTOR}/{_KEY}",
+    rf"profile/{_ACTOR}/(?P<kind>list|feed)s?/{_KEY}",
+    rf"at://{_ACTOR}/app\.bsky\.(?:graph\.(?=list)|(?=feed\.generator))(?P<kind>list|feed)"
+    rf"(?:\.generator)?/{_KEY}",
+    rf"(?:author/|profile/)?{_ACTOR}",
+)
+_MASTODON = {
+    "public": r"(?:public)?",
+    "local": r"(?:public/)?local",
+    "tag": r"(?:tags?/#?|#)([^\s/#?%.]+)",
+    "account": r"(?:@|account/@?|author/@?|users/)(\w[\w.-]*(?:@[\w.:-]+)?)",
+}
+_X_PAGES = ("home", "explore", "search", "notifications", "i")
+
+
+class Source(NamedTuple):
+    name: str  # the same however the source was written; its cursor is saved under it
+    collector: Callable[..., Collector]  # type: ignore[type-arg]
+
+
+def source_named(text: str) -> Source:
+    text = text.strip()
+    platform, _, rest = text.partition(":")
+    match platform.lower():
+        case "bluesky" | "bsky":
+            return _bluesky(rest)
+        case "mastodon":
+            return _mastodon(rest)
+        case "x" | "twitter":
+            return _x(rest)
+        case "at":
+            return _bluesky(text)
+    if account := re.fullmatch(r"@([^@/]+)@([^@/]+)", text):
+        return _mastodon(f"{account[2]}/@{account[1]}")
+    if page := re.fullmatch(r"(https?://)?(?:www\.)?([^/]+\.[^/]+|[^/]+:\d+)/([^#]*).*", text):
+        return _pasted(page[1] or "", page[2].lower(), page[3])
+    raise InputError(
+        "a source is like bluesky, bluesky:author/NAME, mastodon:SERVER/tag/tea or x:QUERY, "
+        "or the web address of a profile, list, feed or tag"
+    )
+
+
+def _pasted(scheme: str, host: str, page: str) -> Source:
+    path, _, query = page.partition("?")
+    if host == "bsky.app":
+        return _bluesky(unquote(path) or "/")
+    if host.removeprefix("mobile.") not in ("x.com", "twitter.com"):
+        return _mastodon(f"{scheme}{host}/{path}")
+    first, _, rest = unquote(path).strip("/").partition("/")
+    if first == "hashtag" and rest:
+        return _x(f"#{rest}")
+    if first == "search":
+        return _x(parse_qs(query).get("q", [""])[0])
+    return _x(f"from:{first}" if first and not rest and first not in _X_PAGES else "")
+
+
+def _bluesky(text: str) -> Source:
+    if not text:
+        return Source("bluesky", partial(Jetstream, endpoint=environment.jetstream()))
+    text = re.sub(r"^(list/|feed/|author/)?(?=at://)|.*bsky\.app/", "", text).rstrip("/")
+    found = next(filter(None, (re.fullmatch(form, text) for form in _BLUESKY)), None)
+    if not found or text in FEEDS:
+        raise InputError(
+            "a Bluesky source is bluesky, bluesky:author/NAME, bluesky:list/NAME/KEY or "
+            "bluesky:feed/NAME/KEY"
+        )
+    parts = {"kind": "author", "key": ""} | found.groupdict()
+    if not parts["actor"].startswith("did:"):
+        parts["actor"] = parts["actor"].lower() + ("" if "." in parts["actor"] else ".bsky.social")
+    name = "bluesky:{kind}/{actor}/{key}".format(**parts).rstrip("/")
+    return Source(name, partial(BlueskyFeed, **parts))
+
+
+def _mastodon(text: str) -> Source:
+    # A server has a dot or a port in its name, which tells it from a path.
+    found = re.fullmatch(r"((?:https?://)?(?![@#])[^/]*[.:][^/]*)?/?(.*?)/?", text, re.DOTALL)
+    server, path = (found[1], unquote(found[2])) if found else (None, text)
+    for kind, form in _MASTODON.items():
+        if timeline := re.fullmatch(form, path):
+            endpoint, name = environment.mastodon_server(server), "".join(timeline.groups()).lower()
+            collector = partial(MastodonTimeline, endpoint=endpoint, kind=kind, name=name)
+            return Source(f"mastodon:{endpoint.name}/{kind}/{name}".rstrip("/"), collector)
+    raise InputError(
+        "a Mastodon source is mastodon:SERVER, mastodon:SERVER/local, mastodon:SERVER/tag/TAG "
+        "or mastodon:SERVER/@NAME"
+    )
+
+
+def _x(query: str) -> Source:
+    if not (query := " ".join(query.split())):
+        raise InputError("an X source is a search, as in x:#tea or x:from:NAME")
+    return Source(f"x:{query}", partial(XSearch, query=query))

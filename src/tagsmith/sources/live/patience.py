@@ -1,0 +1,86 @@
+"""All waiting happens here, so that another thread can end any of it."""
+
+import logging
+import math
+import random
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from tagsmith.errors import TagsmithError
+
+T = TypeVar("T")
+Notify = Callable[[str], None]
+
+TICK = 0.1  # seconds that a request to stop may go unnoticed
+FIRST_DELAY = 1.0
+LONGEST_DELAY = 120.0
+LONGEST_LIMIT = 3600.0  # a rate limit that claims to last longer is asked again after this
+
+log: Notify = logging.getLogger("tagsmith.live").warning
+
+
+class ServiceError(TagsmithError):
+    """A platform refused a request, can't be reached, or gave an answer that makes no sense."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Outage(ServiceError):
+    """Trouble that passes. For a rate limit, `seconds` says when."""
+
+    def __init__(self, message: str, seconds: float | None = None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class Stopped(Exception):
+    """Unwinds a collector that was asked to stop."""
+
+
+@dataclass
+class Patience:
+    """By default there is none, as for a person who waits for the answer."""
+
+    stop: threading.Event = field(default_factory=threading.Event)
+    notify: Notify = log
+    retries: float = 0  # in a row, until the service has answered once
+    later_retries: float = 0  # and from then on
+    _failures: int = 0
+
+    def sleep(self, seconds: float) -> None:
+        if self.stop.wait(seconds):
+            raise Stopped
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        """A blocked socket can't be woken, so it is left to a thread that can be abandoned."""
+        result: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                result.set_result(work())
+            except BaseException as error:
+                result.set_exception(error)
+
+        self.sleep(0)
+        threading.Thread(target=run, daemon=True).start()
+        while not wait([result], TICK).done:
+            self.sleep(0)
+        return result.result()
+
+    def succeeded(self) -> None:
+        self._failures, self.retries = 0, self.later_retries
+
+    def back_off(self, outage: Outage) -> None:
+        """Wait until it is worth trying again, or give up. A rate limit is no failure."""
+        if not self.retries or (outage.seconds is None and self._failures >= self.retries):
+            raise outage
+        delay = min(FIRST_DELAY * 2 ** min(self._failures, 20), LONGEST_DELAY)
+        delay = max(delay * random.uniform(0.75, 1), min(outage.seconds or 0, LONGEST_LIMIT))
+        self._failures += 1
+        self.notify(f"{outage}; trying again in {math.ceil(delay)} s")
+        self.sleep(delay)

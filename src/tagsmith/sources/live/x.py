@@ -1,0 +1,129 @@
+"""X's search of the last seven days. Every post that it returns is charged for."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.sources.live import collector, environment
+from tagsmith.sources.live.api import Api
+from tagsmith.sources.live.collector import Collector, Job, Steps, posts_among, readable
+from tagsmith.sources.live.patience import Patience, ServiceError
+from tagsmith.sources.platforms.common import Json
+from tagsmith.sources.platforms.x import read_post
+
+SMALLEST_PAGE, LARGEST_PAGE = 10, 100
+LONGEST_QUERY = 512
+TOKEN_HINT = "check TAGSMITH_X_TOKEN"
+
+# No expansions: each user or post that they bring is charged for too.
+_FIELDS = "created_at,lang,author_id,entities,note_tweet,referenced_tweets"
+
+
+class _Meta(BaseModel):
+    next_token: str | None = None
+
+
+class _Page(BaseModel):
+    data: list[Json] = []
+    meta: _Meta
+
+
+class Window(BaseModel):
+    """Results come newest first. Those between `since_id` and `until_id` are still to be read."""
+
+    since_id: str | None = None
+    until_id: str | None = None
+    newest_id: str | None = None
+
+
+class XSearch(Collector[Window]):
+    Cursor = Window
+
+    def __init__(self, job: Job, saved: Any, query: str) -> None:
+        super().__init__(job, saved)
+        self._left = _checked(job.max_posts)
+        self._query = narrowed(query, job.untagged)
+        if (excess := len(self._query) - LONGEST_QUERY) > 0:
+            raise InputError(f"X takes a query of {len(query) - excess} characters at most")
+        self._endpoint = environment.x_api()
+
+    def steps(self) -> Steps:
+        with Api(self._endpoint, self.job.patience, TOKEN_HINT) as api:
+            while True:
+                try:
+                    yield from self._read_window(api)
+                except ServiceError as error:
+                    self._move_up(error)
+                    continue
+                if self._left < SMALLEST_PAGE or self.job.once:
+                    return
+                self.job.patience.sleep(collector.POLL_EVERY)
+
+    def _read_window(self, api: Api) -> Steps:
+        window = self.cursor
+        is_resumed = window.until_id is not None
+        bounds = {"since_id": window.since_id, "until_id": window.until_id}
+        for page in _pages(api, self._query, self._left, bounds):
+            self._left -= len(page.data)
+            for item in page.data:
+                if isinstance(key := item.get("id"), str):
+                    window.newest_id, window.until_id = window.newest_id or key, key
+                if self.job.wants(post := readable(read_post, item)) and isinstance(post, Post):
+                    yield post
+            if not page.meta.next_token:
+                self._close_window()
+            yield None
+        if is_resumed and window.until_id is None:  # what came meanwhile is still unread
+            yield from self._read_window(api)
+
+    def _close_window(self) -> None:
+        window = self.cursor
+        window.since_id = window.newest_id or window.since_id
+        window.until_id = window.newest_id = None
+
+    def _move_up(self, error: ServiceError) -> None:
+        """X refuses an id from before the days that it searches."""
+        if error.status == 400 and self.cursor.since_id and "since_id" in str(error):
+            self.cursor.since_id = None
+        elif error.status == 400 and self.cursor.until_id and "until_id" in str(error):
+            self._close_window()
+        else:
+            raise error
+        self.job.say_once("X searches seven days only, so some posts before those may be missing")
+
+
+def narrowed(query: str, untagged: bool = False) -> str:
+    """So that nothing is paid for and then left out."""
+    return f"({query}) -is:retweet" + ("" if untagged else " has:hashtags")
+
+
+def search(query: str, max_posts: int) -> list[Post]:
+    budget = _checked(max_posts)
+    with Api(environment.x_api(), Patience(), TOKEN_HINT) as api:
+        pages = _pages(api, narrowed(query), budget, {})
+        return posts_among(readable(read_post, item) for page in pages for item in page.data)
+
+
+def _pages(api: Api, query: str, budget: int, bounds: dict[str, Any]) -> Iterator[_Page]:
+    token = None
+    while budget >= SMALLEST_PAGE:
+        # A last page can't be tiny, so the one before leaves enough for it.
+        size = budget if budget <= LARGEST_PAGE else min(LARGEST_PAGE, budget - SMALLEST_PAGE)
+        asked = {"query": query, "max_results": size, "tweet.fields": _FIELDS, "next_token": token}
+        page = api.get(_Page, "/2/tweets/search/recent", asked | bounds)
+        budget -= len(page.data)
+        yield page
+        if page.meta.next_token in (None, "", token):
+            return
+        token = page.meta.next_token
+
+
+def _checked(max_posts: int | None) -> int:
+    if max_posts is None:
+        raise InputError("X charges for each post; say with --max-posts how many to pay for")
+    if max_posts < SMALLEST_PAGE:
+        raise InputError(f"X sends {SMALLEST_PAGE} posts or more at a time; raise --max-posts")
+    return max_posts
