@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -22,7 +23,7 @@ AGENT = "tagsmith"
 TIMEOUT = 30.0  # seconds of silence
 LARGEST_ANSWER = 32 * 2**20  # bytes; a full page of the longest posts has about 5 MB
 
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Api:

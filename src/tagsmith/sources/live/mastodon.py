@@ -27,8 +27,7 @@ PAGE = 40
 OLDER_PAGES = 10  # between two looks at what is new; a whole server's history ends after these
 
 OPTED_OUT = LeftOut("their authors opted out of search or discovery")
-TOKEN_HINT = "put a token with read:statuses in TAGSMITH_MASTODON_TOKEN, and its server in " \
-    "TAGSMITH_MASTODON_URL"  # fmt: skip
+TOKEN_HINT = "set TAGSMITH_MASTODON_URL to this server, and TAGSMITH_MASTODON_TOKEN to its token"
 
 _REFUSING_TAGS = {"nobot", "nobots", "noindex", "nosearch", "noarchive", "noai"}
 _STREAMS = {"public": "public", "local": "public:local", "tag": "hashtag"}

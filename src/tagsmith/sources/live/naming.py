@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import parse_qs, unquote
 
 from tagsmith.errors import InputError
 from tagsmith.sources.live import environment
 from tagsmith.sources.live.bluesky import FEEDS, BlueskyFeed
-from tagsmith.sources.live.collector import Collector
+from tagsmith.sources.live.collector import Collector, Job
 from tagsmith.sources.live.jetstream import Jetstream
 from tagsmith.sources.live.mastodon import MastodonTimeline
 from tagsmith.sources.live.x import XSearch
@@ -19,8 +19,8 @@ _KEY = r"(?P<key>[\w.:~-]+)"
 _BLUESKY = (
     rf"(?P<kind>list|feed)/{_ACTOR}/{_KEY}",
     rf"profile/{_ACTOR}/(?P<kind>list|feed)s?/{_KEY}",
-    rf"at://{_ACTOR}/app\.bsky\.(?:graph\.(?=list)|(?=feed\.generator))(?P<kind>list|feed)"
-    rf"(?:\.generator)?/{_KEY}",
+    rf"at://{_ACTOR}/app\.bsky\.graph\.(?P<kind>list)/{_KEY}",
+    rf"at://{_ACTOR}/app\.bsky\.(?P<kind>feed)\.generator/{_KEY}",
     rf"(?:author/|profile/)?{_ACTOR}",
 )
 _MASTODON = {
@@ -34,7 +34,7 @@ _X_PAGES = ("home", "explore", "search", "notifications", "i")
 
 class Source(NamedTuple):
     name: str  # the same however the source was written; its cursor is saved under it
-    collector: Callable[..., Collector]  # type: ignore[type-arg]
+    collector: Callable[[Job, Any], Collector[Any]]  # takes the saved cursor
 
 
 def source_named(text: str) -> Source:
@@ -83,11 +83,12 @@ def _bluesky(text: str) -> Source:
             "a Bluesky source is bluesky, bluesky:author/NAME, bluesky:list/NAME/KEY or "
             "bluesky:feed/NAME/KEY"
         )
-    parts = {"kind": "author", "key": ""} | found.groupdict()
-    if not parts["actor"].startswith("did:"):
-        parts["actor"] = parts["actor"].lower() + ("" if "." in parts["actor"] else ".bsky.social")
-    name = "bluesky:{kind}/{actor}/{key}".format(**parts).rstrip("/")
-    return Source(name, partial(BlueskyFeed, **parts))
+    parts = found.groupdict()
+    kind, actor, key = parts.get("kind", "author"), parts["actor"], parts.get("key", "")
+    if not actor.startswith("did:"):
+        actor = actor.lower() + ("" if "." in actor else ".bsky.social")
+    collector = partial(BlueskyFeed, kind=kind, actor=actor, key=key)
+    return Source(f"bluesky:{kind}/{actor}/{key}".rstrip("/"), collector)
 
 
 def _mastodon(text: str) -> Source:
