@@ -16,6 +16,7 @@ from tagsmith.suggestion import Suggestion
 
 if TYPE_CHECKING:
     from tagsmith.recommender import Recommender
+    from tagsmith.rules import Rules
     from tagsmith.sources import read_posts
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "ModelFileError",
     "Post",
     "Recommender",
+    "Rules",
     "Suggestion",
     "TagsmithError",
     "UnsupportedError",
@@ -32,7 +34,11 @@ __all__ = [
 ]
 
 # Imported on first use, so that `tagsmith --help` doesn't wait for the compiler.
-_HOMES = {"Recommender": "tagsmith.recommender", "read_posts": "tagsmith.sources"}
+_HOMES = {
+    "Rules": "tagsmith.rules",
+    "Recommender": "tagsmith.recommender",
+    "read_posts": "tagsmith.sources",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,14 +1,41 @@
 """What a collection of posts holds, counted in one pass."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import compress
 from typing import Any
 
 from tagsmith.post import Post, in_chunks, spellings_of
+from tagsmith.rules import House
+from tagsmith.table import NOBODY
 from tagsmith.text.keys import each_tag_once
 from tagsmith.vocabulary import Vocabulary
 
 TOP_TAGS = 10
+
+
+@dataclass(frozen=True)
+class TagCount:
+    tag: str
+    posts: int
+    authors: int
+    is_barred: bool  # by the house rules
+    is_offensive: bool
+
+
+def count_tags(house: House) -> list[TagCount]:
+    """An alias counts with the tag that it means."""
+    table, rows = house.table, dict[str, set[int]]()
+    for row in compress(range(len(table.alive)), table.alive):
+        for tag in table.tags_of(row):
+            rows.setdefault(house.verdict(table.vocabulary.keys[tag]).key, set()).add(row)
+    counts = []
+    for key, own in rows.items():
+        shown, authors = house.shown(key), {table.authors[row] for row in own} - {NOBODY}
+        verdicts = house.verdict(key).is_barred, house.is_offensive(shown)
+        counts.append(TagCount(shown, len(own), len(authors), *verdicts))
+    return sorted(counts, key=lambda count: (-count.posts, count.tag))
 
 
 def take_census(posts: Iterable[Post]) -> dict[str, Any]:

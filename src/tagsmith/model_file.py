@@ -13,7 +13,7 @@ from tagsmith.atomic import replacing
 from tagsmith.errors import MissingExtraError, ModelFileError
 from tagsmith.state import State
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "tagsmith"
 _ZIP_START = b"PK\x03\x04"
 
@@ -68,4 +68,7 @@ def _parts(archive: np.lib.npyio.NpzFile, path: str | os.PathLike[str]) -> dict[
         if key != _MANIFEST:
             part, _, name = key.partition("/")
             parts[part].arrays[name] = archive[key]
+    if manifest["format"] == 1:
+        model = parts["model"].values
+        model["rules"] = {"blocked": model.pop("blocked")}
     return parts

@@ -9,6 +9,7 @@ from tagsmith.errors import InputError
 from tagsmith.text.keys import tag_key
 
 LONGEST_POST = 100_000  # characters; four times the longest post that X allows
+Names = str | int | Iterable[str | int]
 
 
 class Post:
@@ -94,6 +95,12 @@ def as_name(value: object) -> str | None:
     if isinstance(value, Integral):
         return str(value)
     raise InputError(f"an author or an id must be a string or a whole number, not {value!r}")
+
+
+def as_names(names: Names) -> list[str]:
+    """One name or many: a lone string is never taken for its letters."""
+    listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    return [name for name in map(as_name, listed) if name]
 
 
 def _as_moment(value: datetime | str | None) -> datetime | None:

@@ -1,9 +1,10 @@
 """From any method's scores to suggestions: order, house rules, expansion, decay and spelling."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from numbers import Integral, Real
 from typing import Literal
 
@@ -13,12 +14,17 @@ from tagsmith.compiled import Array
 from tagsmith.errors import InputError
 from tagsmith.methods.protocol import NO_TAG, Dates, Method, Relates, Scores, able
 from tagsmith.post import Post, spellings_of
+from tagsmith.rules import House
 from tagsmith.suggestion import Suggestion
-from tagsmith.table import SECONDS_A_DAY, PostTable
+from tagsmith.table import SECONDS_A_DAY
 from tagsmith.text.keys import tag_key
+from tagsmith.text.platforms import Platform
 
 Expansion = Literal["local", "global"]
+Found = tuple[str, str | None, float]  # a tag's key, its spelling if it is coined, and its score
 Pick = tuple[int, str, float]  # a tag's number or NO_TAG, how it is shown, and its score
+OWN_ODDS = 2  # a tag that the house's own accounts have used has this many times the odds
+RESCORED = 200  # the best candidates whose scores the rules may change
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class Request:
     expansion: Expansion = "global"
     decay: float = 0.0
     prefix: str | None = None  # of the keys that are wanted
+    platform: Platform | None = None
+    as_is: bool = False  # the community as it is, rather than what a writer should be offered
 
     def __post_init__(self) -> None:
         for name, count in (("k", self.k), ("expand", self.expand)):
@@ -47,84 +55,163 @@ class Ranking:
     """One request, on a model that holds still meanwhile."""
 
     request: Request
-    table: PostTable
+    house: House
     method: Method
-    blocked: Collection[str]
     explain: Callable[[Post, str], list[str]]
+    count_authors: Callable[[str], int]
 
     def suggestions(self, drafts: Sequence[Post], scores: Scores) -> list[list[Suggestion]]:
         request, typed = self.request, spellings_of(drafts)
         # HASHET's Algorithm 2, lines 9-11: global expansion only goes further down the same list.
         count = request.k + (request.expand if request.expansion == "global" else 0)
-        order = self._order(scores, count + max(map(len, typed), default=0))
         results = []
-        for row, draft in enumerate(drafts):
+        for row, (draft, found) in enumerate(zip(drafts, self._found(scores, count), strict=True)):
             picks: list[Pick] = []
             if request.prefix is not None or typed[row] or draft.text.strip():
-                taken = set(map(tag_key, typed[row]))
-                picks = self._best(scores, row, order[row], count, taken)
+                taken = list(map(tag_key, typed[row]))
+                if campaigns := self.house.campaigns(draft):
+                    found = chain(((key, None, 1.0) for key in campaigns), found)
+                picks = self._best(found, count, taken, draft)
                 if request.expand and request.expansion == "local":
-                    picks = self._with_neighbours(picks, scores, row, taken)
+                    picks = self._with_neighbours(picks, scores, row, taken, draft)
                 if request.decay:
                     picks = self._decayed(picks, draft)
             reasons = partial(self.explain, draft)
-            kept = (pick for pick in picks if pick[2] >= request.min_score)
-            results.append([Suggestion(shown, s, tag == NO_TAG, reasons) for tag, shown, s in kept])
+            results.append(
+                [
+                    Suggestion(shown, score, tag == NO_TAG, reasons, self.count_authors)
+                    for tag, shown, score in picks
+                    if score >= request.min_score
+                ]
+            )
         return results
 
-    def _order(self, scores: Scores, wanted: int) -> Array:
-        """Each row's columns, best first, as far as they matter. Ties keep the method's order."""
-        values, depth = -scores.values, wanted + len(self.blocked) + 1
-        if self.request.prefix or values.shape[1] < max(4 * depth, 256):
-            return np.argsort(values, axis=1, kind="stable")
-        columns = np.sort(np.argpartition(values, depth, axis=1)[:, :depth])
-        order = np.argsort(np.take_along_axis(values, columns, 1), axis=1, kind="stable")
-        return np.take_along_axis(columns, order, 1)
+    def related(self, key: str, scores: Scores) -> list[Suggestion]:
+        draft, count = Post("", tags=[key]), self.request.k
+        picks = self._best(next(self._found(scores, count)), count, [key], draft)
+        reasons = partial(self.explain, draft)
+        return [Suggestion(shown, s, False, reasons, self.count_authors) for _, shown, s in picks]
 
-    def _best(
-        self, scores: Scores, row: int, columns: Array, count: int, taken: Collection[str]
-    ) -> list[Pick]:
-        vocabulary, prefix = self.table.vocabulary, self.request.prefix or ""
-        picks: dict[str, Pick] = {}
-        for column in columns.tolist():
-            tag, score = scores.tags.item(row, column), scores.values.item(row, column)
-            if len(picks) == count or score <= 0:
-                break
+    def _found(self, scores: Scores, count: int) -> Iterator[Iterator[Found]]:
+        """Each row's candidates, best first. Few are ever read, so few are sorted at first."""
+        depth, rules = count + 3, self.house.rules
+        columns = _best_columns(scores.values, depth)
+        heads = (np.take_along_axis(a, columns, 1).tolist() for a in (scores.tags, scores.values))
+        for row, head in enumerate(zip(columns.tolist(), *heads, strict=True)):
+            found = self._row(scores, row, zip(*head, strict=True), depth)
+            yield self._rescored(found) if rules.aliases or rules.mine else found
+
+    def _row(
+        self, scores: Scores, row: int, cells: Iterable[tuple[int, int, float]], depth: int
+    ) -> Iterator[Found]:
+        keys = self.house.table.vocabulary.keys
+        for column, tag, score in chain(cells, _further(scores, row, depth)):
+            if score <= 0:
+                return
             if tag == NO_TAG and scores.coin:
                 coined = scores.coin(row, column)
-                key = tag_key(coined)
-                tag = vocabulary.numbers.get(key, NO_TAG)
+                yield tag_key(coined), coined, score
             else:
-                key = vocabulary.keys[tag]
-            if key.startswith(prefix) and not (key in taken or key in self.blocked or key in picks):
-                picks[key] = tag, "#" + coined if tag == NO_TAG else vocabulary.shown(tag), score
-        return list(picks.values())
+                yield keys[tag], None, score
+
+    def _rescored(self, found: Iterator[Found]) -> Iterator[Found]:
+        """Aliases pool their chances, and the tags of the house's own accounts gain."""
+        house, merged = self.house, dict[str, Found]()
+        for _, (key, coined, score) in zip(range(RESCORED), found, strict=False):
+            key = house.verdict(key).key
+            other = merged[key][2] if key in merged else 0
+            merged[key] = key, coined, score + other - score * other
+        for key, coined, score in merged.values():
+            if house.rules.mine and house.is_used_by(key, house.table.own_author):
+                merged[key] = key, coined, OWN_ODDS * score / (1 + (OWN_ODDS - 1) * score)
+        return chain(sorted(merged.values(), key=lambda each: -each[2]), found)
+
+    def _best(
+        self, found: Iterable[Found], count: int, taken: list[str], draft: Post
+    ) -> list[Pick]:
+        """The first `count` that may be offered together, beside the tags that are `taken`."""
+        house, request, vocabulary = self.house, self.request, self.house.table.vocabulary
+        as_is, prefix, platform = request.as_is, request.prefix or "", request.platform
+        author = house.table.author_numbers.get(draft.author or "")
+        seen = {v.key if as_is else v.skeleton for v in map(house.verdict, taken)}
+        room = platform.left(draft.text.rstrip()) if platform else 0
+        picks: list[Pick] = []
+        for own_key, coined, score in found if count else ():
+            key, spelling, skeleton, is_barred = house.verdict(own_key)
+            likeness = key if as_is else skeleton
+            if is_barred or likeness in seen or not key.startswith(prefix):
+                continue
+            tag = vocabulary.numbers.get(key, NO_TAG)
+            shown = (
+                vocabulary.shown(tag)
+                if tag != NO_TAG and not spelling
+                else f"#{spelling or coined}"
+            )
+            if not as_is and house.is_unfit(key, shown, author):
+                continue
+            if platform:
+                if (length := platform.length(" " + shown)) > room or not platform.accepts(shown):
+                    continue
+                room -= length
+            seen.add(likeness)
+            picks.append((tag, shown, score))
+            if len(picks) == count:
+                break
+        return picks
 
     def _with_neighbours(
-        self, picks: list[Pick], scores: Scores, row: int, taken: set[str]
+        self, picks: list[Pick], scores: Scores, row: int, taken: list[str], draft: Post
     ) -> list[Pick]:
         """Algorithm 2, lines 6-8: each tag brings its own nearest tags. Those may coincide."""
         method, count = able(self.method, Relates, "expand locally"), self.request.expand
         expanded = {pick[1]: pick for pick in picks}
-        for tag, _, score in picks:
+        for tag, spelled, score in picks:
             if tag == NO_TAG:
                 continue
-            near, left_out = method.related(tag), taken | {self.table.vocabulary.keys[tag]}
-            order = self._order(near, count + len(left_out))[0]
-            for other, shown, nearness in self._best(near, 0, order, count, left_out):
+            near, left_out = (
+                next(self._found(method.related(tag), count)),
+                [*taken, tag_key(spelled)],
+            )
+            for other, shown, nearness in self._best(near, count, left_out, draft):
                 own = scores.values[row, scores.tags[row] == other]
                 # A neighbour that the method didn't score for this draft can't outrank one it did.
                 guess = min(score * nearness, picks[-1][2])
                 expanded.setdefault(shown, (other, shown, own.item(0) if len(own) else guess))
-        return sorted(expanded.values(), key=lambda pick: -pick[2])
+        # Each was fit to offer alone. Together they may be too alike, or too long.
+        ordered = sorted(expanded.values(), key=lambda pick: -pick[2])
+        found = ((tag_key(shown), shown[1:], score) for _, shown, score in ordered)
+        return self._best(found, len(ordered), taken, draft)
 
     def _decayed(self, picks: list[Pick], draft: Post) -> list[Pick]:
         """HASHET's section 6, step 3: r*(h) = r(h) exp(-decay (d* - T[h])), in days."""
-        method, now = able(self.method, Dates, "decay scores"), self.table.clock_of(draft)
-        days = [max(now - method.date(tag), 0) / SECONDS_A_DAY for tag, _, _ in picks]
+        method, now = able(self.method, Dates, "decay scores"), self.house.table.clock_of(draft)
+        campaigns = self.house.campaigns(draft)
+        days = [
+            0
+            if tag == NO_TAG or tag_key(shown) in campaigns
+            else max(now - method.date(tag), 0) / SECONDS_A_DAY
+            for tag, shown, _ in picks
+        ]
         # Ordered as logarithms, since the scores of a stale model all round to 0.
         logs = [
             math.log(p[2]) - self.request.decay * age for p, age in zip(picks, days, strict=True)
         ]
         order = sorted(range(len(picks)), key=lambda i: -logs[i])
         return [(picks[i][0], picks[i][1], math.exp(logs[i])) for i in order]
+
+
+def _best_columns(values: Array, depth: int) -> Array:
+    """Each row's `depth` best columns, best first. Ties keep the method's order."""
+    if values.shape[1] < max(4 * depth, 256):
+        return np.argsort(-values, axis=1, kind="stable")[:, :depth]
+    least = np.partition(values, -depth, axis=1)[:, -depth, None]
+    is_above, is_tied = values > least, values == least
+    is_tied &= is_tied.cumsum(axis=1) <= depth - is_above.sum(axis=1, keepdims=True)
+    columns = np.nonzero(is_above | is_tied)[1].reshape(-1, depth)
+    order = np.argsort(-np.take_along_axis(values, columns, 1), axis=1, kind="stable")
+    return np.take_along_axis(columns, order, 1)
+
+
+def _further(scores: Scores, row: int, depth: int) -> Iterator[tuple[int, int, float]]:
+    for column in np.argsort(-scores.values[row], kind="stable")[depth:].tolist():
+        yield column, scores.tags.item(row, column), scores.values.item(row, column)

@@ -1,20 +1,23 @@
 """The model that users hold: a table of posts, a method over it, and the house rules."""
 
 import os
-import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
+from tagsmith.census import TagCount, count_tags
 from tagsmith.compiled import cores
 from tagsmith.errors import InputError, ModelFileError
 from tagsmith.identity import Tally
 from tagsmith.locks import ReadWriteLock, uninterrupted
-from tagsmith.methods import DEFAULT_METHOD, METHODS, method_named
+from tagsmith.methods import DEFAULT_METHOD, METHODS, method_named, name_of
 from tagsmith.methods.protocol import (
     Explains,
     Forgets,
@@ -26,14 +29,18 @@ from tagsmith.methods.protocol import (
     able,
 )
 from tagsmith.model_file import reading_model, write_model
-from tagsmith.post import Post, as_name, in_chunks
+from tagsmith.post import Names, Post, as_names, in_chunks
 from tagsmith.ranking import Expansion, Ranking, Request
+from tagsmith.rules import House, Rules
+from tagsmith.rules.rules import keys_in
 from tagsmith.sources import as_posts
 from tagsmith.state import State
 from tagsmith.suggestion import Suggestion
 from tagsmith.table import PostTable
 from tagsmith.text.hashtags import find_hashtags
 from tagsmith.text.keys import tag_key
+from tagsmith.text.platforms import platform_named
+from tagsmith.trends import Day, Trend, history_of, trends_in
 
 DRAFTS_AT_ONCE = 128  # their signals fit a core's cache
 POSTS_AT_ONCE = 500  # learned under one lock, so that suggestions never wait long
@@ -41,7 +48,14 @@ KEPT_WHEN_FULL = 0.9  # dropping the oldest posts rebuilds the index, so it is d
 MOST_COMPLETIONS = 2000  # the most used tags with a prefix; only these are weighed
 
 Posts = Any  # Posts, strings or dicts in any iterable, or a pandas or polars frame
-Names = str | int | Iterable[str | int]
+
+
+class Options(TypedDict, total=False):
+    expand: int  # add the next n tags (global), or the n nearest to each of the k (local)
+    expansion: Expansion
+    decay: float | None  # lower a tag's score by how many days ago it began to trend
+    platform: str | None  # only tags that are valid on x, mastodon or bluesky, and that all fit
+    as_is: bool  # keep offensive and near-identical tags
 
 
 class Recommender:
@@ -53,14 +67,12 @@ class Recommender:
         settings: Settings,
         table: PostTable,
         scorer: Method,
-        blocked: Iterable[str] = (),
+        rules: Rules,
     ) -> None:
         self.method = method
         self.settings = settings
         self.training_tally = Tally()  # what `train` made of its input; not saved
-        self._table = table
-        self._scorer = scorer
-        self._blocked = frozenset(blocked)
+        self._house, self._scorer = House(rules, table), scorer
         self._lock = ReadWriteLock()
         self._one_writer = threading.Lock()  # held through slow work that readers needn't wait for
 
@@ -68,7 +80,7 @@ class Recommender:
     def train(
         cls,
         posts: Posts,
-        method: str = DEFAULT_METHOD,
+        method: str | type = DEFAULT_METHOD,
         *,
         progress: Progress | None = None,
         **settings: Any,
@@ -84,34 +96,32 @@ class Recommender:
         if not len(table):
             raise InputError(f"there is no hashtag to learn from: {tally}")
         table = table.newest(chosen.max_posts)
-        model = cls(method, chosen, table, scorer_type.train(table, chosen, progress or _quiet))
+        scorer = scorer_type.train(table, chosen, progress or _quiet)
+        model = cls(name_of(method), chosen, table, scorer, Rules())
         model.training_tally = tally
         return model
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: str | os.PathLike[str], method: str | type | None = None) -> Self:
+        """A model of your own `method` needs it named again: a file never makes code run."""
+        own = method and method_named(method)
         with reading_model(path) as parts:
-            model = parts["model"].values
-            if model["method"] not in METHODS:
-                raise ModelFileError(
-                    f"{path} needs the method {model['method']!r}; upgrade tagsmith"
-                )
-            scorer_type = method_named(model["method"])
-            settings = scorer_type.Settings.checked(model["settings"])
-            table = PostTable.from_state(parts["posts"])
-            scorer = scorer_type.restore(table, settings, parts["method"])
-            return cls(model["method"], settings, table, scorer, model["blocked"])
+            name = parts["model"].values["method"]
+            if name not in METHODS and not own:
+                remedy = "pass its class to Recommender.load" if ":" in name else "upgrade tagsmith"
+                raise ModelFileError(f"{path} needs the method {name!r}; {remedy}")
+            return cls._from_parts(parts, own or method_named(name))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, whole or not at all."""
         with self._one_writer:
-            model = {
-                "method": self.method,
-                "settings": self.settings.model_dump(mode="json"),
-                "blocked": sorted(self._blocked),
-            }
-            posts, method = self._table.state(), self._scorer.state()
-            write_model(path, {"model": State(values=model), "posts": posts, "method": method})
+            write_model(path, self._parts())
+
+    def copy(self) -> Self:
+        """An independent model, as saving and loading would give."""
+        with self._one_writer:
+            parts = deepcopy(self._parts())
+        return self._from_parts(parts, type(self._scorer))
 
     @property
     def post_count(self) -> int:
@@ -126,41 +136,41 @@ class Recommender:
         """If not, scores are only an order."""
         return getattr(self._scorer, "IS_CALIBRATED", False)
 
-    def posts(self) -> list[Post]:
-        """The posts held, in the order learned. Ids are kept only as hashes, so these have none."""
+    def posts(self, tag: str | None = None) -> list[Post]:
+        """The posts held, or those with a tag, in the order learned. They have no ids."""
         with self._lock.reading():
-            return list(self._table)
+            if tag is None:
+                return list(self._table)
+            rows = self._table.rows_with(self._house.numbers(tag_key(tag)))
+            return list(map(self._table.post, rows.tolist()))
+
+    def tags(self) -> list[TagCount]:
+        """Every tag, the most used first."""
+        with self._one_writer:
+            return count_tags(self._house)
+
+    def history(self, tag: str) -> list[Day]:
+        with self._one_writer:
+            return history_of(self._house, tag)
+
+    def trending(
+        self, k: int = 10, at: datetime | str | None = None, *, as_is: bool = False
+    ) -> list[Trend]:
+        """The tags that most outdo their usual number of authors, in the 24 hours up to `at`."""
+        with self._one_writer:
+            return trends_in(self._house, Request(k).k, at, as_is)
 
     def suggest(
-        self,
-        draft: Post | str,
-        k: int = 5,
-        min_score: float = 0.0,
-        *,
-        expand: int = 0,
-        expansion: Expansion = "global",
-        decay: float | None = None,
+        self, draft: Post | str, k: int = 5, min_score: float = 0.0, **options: Unpack[Options]
     ) -> list[Suggestion]:
-        """Up to `k` tags for a draft, best first. Tags that it already has are not repeated.
-
-        `expand=n` adds the next n tags (global), or the n nearest to each of the k (local).
-        `decay` lowers the scores of tags by how many days ago they began to trend.
-        """
-        request = self._request(k, min_score, expand, expansion, decay)
-        return self._suggest(request, [_as_draft(draft)])[0]
+        """Up to `k` tags for a draft, best first. Tags that it already has are not repeated."""
+        return self._suggest(self._request(k, min_score, **options), [_as_draft(draft)])[0]
 
     def suggest_many(
-        self,
-        drafts: Posts,
-        k: int = 5,
-        min_score: float = 0.0,
-        *,
-        expand: int = 0,
-        expansion: Expansion = "global",
-        decay: float | None = None,
+        self, drafts: Posts, k: int = 5, min_score: float = 0.0, **options: Unpack[Options]
     ) -> list[list[Suggestion]]:
         """What `suggest` gives for each draft, worked out on every core."""
-        suggest = partial(self._suggest, self._request(k, min_score, expand, expansion, decay))
+        suggest = partial(self._suggest, self._request(k, min_score, **options))
         chunks = list(in_chunks(as_posts(drafts), DRAFTS_AT_ONCE))
         if len(chunks) < 2:
             return list(chain.from_iterable(map(suggest, chunks)))
@@ -168,27 +178,29 @@ class Recommender:
             return list(chain.from_iterable(pool.map(suggest, chunks)))
 
     def complete(
-        self, draft: Post | str, prefix: str, k: int = 5, min_score: float = 0.0
+        self,
+        draft: Post | str,
+        prefix: str,
+        k: int = 5,
+        min_score: float = 0.0,
+        **options: Unpack[Options],
     ) -> list[Suggestion]:
         """Tags that start with `prefix`, by how well they suit the draft, which may end in it."""
-        post, request = _as_draft(draft), Request(k, min_score, prefix=tag_key(prefix))
+        post, key = _as_draft(draft), tag_key(prefix)
         last = "".join(find_hashtags([post.text])[0][-1:])
-        if last and tag_key(last) == request.prefix and post.text.endswith(last):
+        if last and tag_key(last) == key and post.text.endswith(last):
             post = post.with_text(post.text[: -len(last) - 1])  # it isn't a typed tag yet
-        return self._suggest(request, [post])[0]
+        return self._suggest(replace(self._request(k, min_score, **options), prefix=key), [post])[0]
 
-    def related(self, tag: str, k: int = 10) -> list[Suggestion]:
+    def related(self, tag: str, k: int = 10, *, as_is: bool = False) -> list[Suggestion]:
         """The tags that go with one. An unknown tag has none."""
-        request = Request(k)
+        request, key = Request(k, as_is=as_is), tag_key(tag)
         with self._lock.reading():
-            relater, vocabulary = (
-                able(self._scorer, Relates, "name related tags"),
-                self._table.vocabulary,
-            )
-            if (number := vocabulary.numbers.get(tag_key(tag))) is None:
+            relater = able(self._scorer, Relates, "name related tags")
+            if not (numbers := self._house.numbers(key)):
                 return []
-            drafts, scores = [Post("", tags=[tag])], relater.related(number)
-            return self._ranking(request).suggestions(drafts, scores)[0]
+            most_used = max(numbers, key=self._table.vocabulary.uses)
+            return self._ranking(request).related(key, relater.related(most_used))
 
     def learn(self, posts: Posts) -> Tally:
         """Learn posts in the order given. A known id with new text is an edit."""
@@ -207,7 +219,7 @@ class Recommender:
 
     def forget(self, ids: Names = (), authors: Names = ()) -> int:
         """Remove posts, and return how many. Learning them again does not bring them back."""
-        ids, authors = _names(ids), _names(authors)
+        ids, authors = as_names(ids), as_names(authors)
         with self._one_writer:
             forgetter = able(self._scorer, Forgets, "forget posts")
             with self._changing():
@@ -222,40 +234,91 @@ class Recommender:
             self._swap(table, self._scorer.train(table, self.settings, progress or _quiet))
 
     @property
+    def rules(self) -> Rules:
+        """The house rules. Assign to change them: `model.rules = model.rules.but(...)`."""
+        return self._house.rules
+
+    @rules.setter
+    def rules(self, rules: Rules) -> None:
+        self._edit_rules(lambda _: rules)
+
+    @property
     def blocked(self) -> frozenset[str]:
-        """The keys of the tags that are never suggested."""
-        return self._blocked
+        """The keys, or patterns, of the tags that are never suggested."""
+        return self.rules.blocked
 
     def block(self, tags: Names) -> None:
-        with self._one_writer:
-            self._blocked |= _keys(tags)
+        self._edit_rules(lambda rules: rules.but(blocked=rules.blocked | keys_in(tags)))
 
     def unblock(self, tags: Names) -> None:
+        self._edit_rules(lambda rules: rules.but(blocked=rules.blocked - keys_in(tags)))
+
+    @property
+    def _table(self) -> PostTable:
+        return self._house.table
+
+    def _parts(self) -> dict[str, State]:
+        settings, rules = (each.model_dump(mode="json") for each in (self.settings, self.rules))
+        model = State(values={"method": self.method, "settings": settings, "rules": rules})
+        return {"model": model, "posts": self._table.state(), "method": self._scorer.state()}
+
+    @classmethod
+    def _from_parts(cls, parts: dict[str, State], scorer_type: type[Method]) -> Self:
+        model = parts["model"].values
+        settings, rules = scorer_type.Settings.checked(model["settings"]), Rules(**model["rules"])
+        table = PostTable.from_state(parts["posts"]).join(rules.mine)
+        scorer = scorer_type.restore(table, settings, parts["method"])
+        return cls(model["method"], settings, table, scorer, rules)
+
+    def _edit_rules(self, edit: Callable[[Rules], Rules]) -> None:
         with self._one_writer:
-            self._blocked -= _keys(tags)
+            rules, table, scorer = edit(self.rules), self._table, self._scorer
+            if not isinstance(rules, Rules):
+                raise InputError(f"rules must be tagsmith.Rules, not {type(rules).__name__}")
+            if rules.mine != self.rules.mine:
+                table, scorer = self._rebuilt(self.settings.max_posts, rules.mine)
+            self._swap(table, scorer, rules)
 
     def _request(
-        self, k: int, min_score: float, expand: int, expansion: Expansion, decay: float | None
+        self,
+        k: int,
+        min_score: float,
+        expand: int = 0,
+        expansion: Expansion = "global",
+        decay: float | None = None,
+        platform: str | None = None,
+        as_is: bool = False,
     ) -> Request:
-        usual_decay = getattr(self.settings, "decay", 0.0)
-        return Request(k, min_score, expand, expansion, usual_decay if decay is None else decay)
+        decay = getattr(self.settings, "decay", 0.0) if decay is None else decay
+        limits = None if platform is None else platform_named(platform)
+        return Request(k, min_score, expand, expansion, decay, None, limits, as_is)
 
     def _ranking(self, request: Request) -> Ranking:
-        return Ranking(request, self._table, self._scorer, self._blocked, self._reasons)
+        return Ranking(request, self._house, self._scorer, self._reasons, self._authors)
 
     def _suggest(self, request: Request, drafts: list[Post]) -> list[list[Suggestion]]:
         with self._lock.reading():
-            vocabulary, among = self._table.vocabulary, None
-            if request.prefix:
+            vocabulary, among = self._table.vocabulary, self._house.approved()
+            if request.prefix and among is None:
                 among = vocabulary.starting_with(request.prefix)
                 among = sorted(among, key=vocabulary.uses, reverse=True)[:MOST_COMPLETIONS]
+            if self.rules.mine and not request.as_is:
+                drafts = [_signed(draft, self.rules.mine[0]) for draft in drafts]
             scores = self._scorer.score(drafts, among)
             return self._ranking(request).suggestions(drafts, scores)
 
     def _reasons(self, draft: Post, tag: str) -> list[str]:
         with self._lock.reading():
-            scorer = self._scorer
-            return scorer.reasons(draft, tag_key(tag)) if isinstance(scorer, Explains) else []
+            house, scorer, key = self._house, self._scorer, tag_key(tag)
+            if reasons := house.reasons(draft, key):
+                return reasons
+            if numbers := house.numbers(key):  # of aliases, the most used has the most to tell
+                key = self._table.vocabulary.keys[max(numbers, key=self._table.vocabulary.uses)]
+            return scorer.reasons(draft, key) if isinstance(scorer, Explains) else []
+
+    def _authors(self, tag: str) -> int:
+        with self._lock.reading():
+            return self._house.authors(tag_key(tag))
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -264,31 +327,27 @@ class Recommender:
             try:
                 yield
             except Exception:
-                self._table, self._scorer = self._rebuilt(self.settings.max_posts)
+                table, self._scorer = self._rebuilt(self.settings.max_posts)
+                self._house = House(self.rules, table)
                 raise
 
-    def _rebuilt(self, posts: int) -> tuple[PostTable, Method]:
-        table = self._table.newest(posts)
+    def _rebuilt(self, posts: int, own: Sequence[str] | None = None) -> tuple[PostTable, Method]:
+        table = self._table.newest(posts, own)
         return table, self._scorer.restore(table, self.settings, self._scorer.state())
 
-    def _swap(self, table: PostTable, scorer: Method) -> None:
+    def _swap(self, table: PostTable, scorer: Method, rules: Rules | None = None) -> None:
+        house = House(rules or self.rules, table)
         with self._lock.writing():
-            self._table, self._scorer = table, scorer
+            self._house, self._scorer = house, scorer
 
 
 def _as_draft(draft: Post | str) -> Post:
     return draft if isinstance(draft, Post) else Post(draft)
 
 
-def _names(names: Names) -> list[str]:
-    """One name or many: a lone string is never taken for its letters."""
-    listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    return [name for name in map(as_name, listed) if name]
-
-
-def _keys(tags: Names) -> set[str]:
-    """A sign or a comma parts two tags. A space does not: Clean Energy is one."""
-    return set(Post("", tags=re.split("[#＃,]", ",".join(_names(tags)))).tags)
+def _signed(draft: Post, author: str) -> Post:
+    """In a house with accounts of its own, a draft that names nobody is theirs."""
+    return Post(draft.text, draft.author or author, draft.created_at, tags=draft.given_tags)
 
 
 def _quiet(stage: str, share: float) -> None:

@@ -10,7 +10,7 @@ class Suggestion:
     `is_new` marks a tag coined from the draft's words, which the community hasn't used.
     """
 
-    __slots__ = ("_reasons", "is_new", "score", "tag")
+    __slots__ = ("_authors", "_reasons", "is_new", "score", "tag")
 
     def __init__(
         self,
@@ -18,11 +18,13 @@ class Suggestion:
         score: float,
         is_new: bool = False,
         reasons: list[str] | Callable[[str], list[str]] | None = None,
+        authors: int | Callable[[str], int] = 0,
     ) -> None:
         self.tag = tag
         self.score = score
         self.is_new = is_new
         self._reasons = reasons
+        self._authors = authors
 
     @property
     def reasons(self) -> list[str]:
@@ -31,8 +33,16 @@ class Suggestion:
             self._reasons = self._reasons(self.tag)
         return self._reasons or []
 
+    @property
+    def authors(self) -> int:
+        """How many authors have used the tag. Counted when first read."""
+        if callable(self._authors):
+            self._authors = self._authors(self.tag)
+        return self._authors
+
     def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("tag", "score", "is_new", "reasons")}
+        names = ("tag", "score", "is_new", "reasons", "authors")
+        return {name: getattr(self, name) for name in names}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Suggestion, tuple(self.as_dict().values())  # a copy must not drag the model along

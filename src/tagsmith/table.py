@@ -3,6 +3,7 @@
 import math
 import time
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -12,6 +13,7 @@ from typing import Self
 
 import numpy as np
 
+from tagsmith.compiled import Array
 from tagsmith.identity import Tally, digest, identity_of, signed
 from tagsmith.post import Post, spellings_of
 from tagsmith.state import State, require
@@ -44,12 +46,17 @@ class PostTable:
     def __init__(self) -> None:
         self.vocabulary = Vocabulary()
         self.author_names: list[str] = []
-        self.author_numbers: dict[str, int] = {}
+        self.author_numbers: dict[str, int] = {}  # accounts that are one author share a number
+        self.own_author: int | None = None  # that number
+        self._own_accounts: Sequence[str] = ()
+        self._account_numbers: dict[str, int] = {}  # places in `author_names`
+        self._authors_by_tag: dict[int, Counter[int]] = {}  # only for the tags asked about
         self.origin = math.nan
         self.now = 0.0  # the clock of the newest living post
 
         self.alive = bytearray()
         self.authors = array("i")
+        self._accounts = array("i")
         self.times = array("d")  # since 1970, or NaN
         self.clock = array("d")
         self.tags = array("i")  # row r has tags[tag_bounds[r] : tag_bounds[r + 1]]
@@ -77,7 +84,7 @@ class PostTable:
         )
 
     def author(self, row: int) -> str | None:
-        return None if self.authors[row] == NOBODY else self.author_names[self.authors[row]]
+        return None if self._accounts[row] == NOBODY else self.author_names[self._accounts[row]]
 
     def text(self, row: int) -> str:
         start, end = self._text_bounds[row], self._text_bounds[row + 1]
@@ -88,6 +95,29 @@ class PostTable:
 
     def tags_of(self, row: int) -> Sequence[int]:
         return self.tags[self.tag_bounds[row] : self.tag_bounds[row + 1]]
+
+    def rows_with(self, tags: Sequence[int]) -> Array:
+        """The living rows that have any of these tags, in order."""
+        cells = np.flatnonzero(np.isin(np.frombuffer(self.tags, np.int32), tags))
+        rows = np.unique(np.frombuffer(self.tag_bounds, np.int64).searchsorted(cells, "right") - 1)
+        return rows[np.frombuffer(self.alive, np.bool_)[rows]]
+
+    def authors_of(self, tag: int) -> Counter[int]:
+        """How many posts each author has with the tag."""
+        if tag not in self._authors_by_tag:
+            authors = np.frombuffer(self.authors, np.int32)[self.rows_with([tag])]
+            self._authors_by_tag[tag] = Counter(authors[authors != NOBODY].tolist())
+        return self._authors_by_tag[tag]
+
+    def join(self, accounts: Sequence[str]) -> Self:
+        """Make these accounts one author. Do so before a method reads the table."""
+        if accounts:
+            numbers = list(map(self._account_number, accounts))
+            self._own_accounts, self.own_author = accounts, numbers[0]
+            self.author_numbers |= dict.fromkeys(accounts, numbers[0])
+            authors = np.frombuffer(self.authors, np.int32)
+            authors[np.isin(authors, numbers)] = numbers[0]
+        return self
 
     def bare_texts(self, rows: Sequence[int]) -> list[str]:
         """With their hashtags cut out, so that no encoder reads its own answer."""
@@ -142,8 +172,8 @@ class PostTable:
         """Remove posts for good, and return their rows. An id may come before its post."""
         deleted = list(map(digest, ids))
         rows = {row for identity in deleted for row in self._rows.get(identity, ())}
-        if numbers := [self.author_numbers[a] for a in authors if a in self.author_numbers]:
-            theirs = np.flatnonzero(np.isin(self.authors, numbers) & np.array(self.alive, bool))
+        if numbers := [self._account_numbers[a] for a in authors if a in self._account_numbers]:
+            theirs = np.flatnonzero(np.isin(self._accounts, numbers) & np.array(self.alive, bool))
             deleted += map(self.fingerprint, theirs.tolist())
             rows.update(theirs.tolist())
         self._deleted |= dict.fromkeys(deleted)
@@ -181,14 +211,12 @@ class PostTable:
                 self.origin = seconds - clock if self._living else 0.0
             clock = seconds - self.origin
         self.now = max(self.now, clock) if self._living else clock
-        if post.author is not None and post.author not in self.author_numbers:
-            self.author_numbers[post.author] = len(self.author_names)
-            self.author_names.append(post.author)
 
         self._rows[identity] = (*self._rows.get(identity, ()), len(self.alive))
         self._living += 1
         self._identities.append(identity)
         self.alive.append(True)
+        self._accounts.append(NOBODY if post.author is None else self._account_number(post.author))
         self.authors.append(self.author_numbers.get(post.author or "", NOBODY))
         self.times.append(seconds)
         self.clock.append(clock)
@@ -197,6 +225,21 @@ class PostTable:
         self._spellings += spellings
         self._text += post.text.encode("utf-8", "surrogatepass")
         self._text_bounds.append(len(self._text))
+        self._count_author(len(self.alive) - 1, 1)
+
+    def _account_number(self, name: str) -> int:
+        if name not in self._account_numbers:
+            self._account_numbers[name] = self.author_numbers[name] = len(self.author_names)
+            self.author_names.append(name)
+        return self._account_numbers[name]
+
+    def _count_author(self, row: int, posts: int) -> None:
+        if self._authors_by_tag and (author := self.authors[row]) != NOBODY:
+            for tag in filter(self._authors_by_tag.__contains__, self.tags_of(row)):
+                counts = self._authors_by_tag[tag]
+                counts[author] += posts
+                if not counts[author]:
+                    del counts[author]
 
     def _remove(self, rows: list[int]) -> list[int]:
         for row in rows:
@@ -205,17 +248,19 @@ class PostTable:
                 self._rows[identity] = others
             self.alive[row] = False
             self._living -= 1
+            self._count_author(row, -1)
             for spelling in self.spellings(row):
                 self.vocabulary.remove(spelling)
         if self._living and any(self.clock[row] == self.now for row in rows):
             self.now = float(np.array(self.clock)[np.array(self.alive, bool)].max())
         return rows
 
-    def newest(self, count: int) -> Self:
-        """A table of the newest `count` living posts, oldest first."""
+    def newest(self, count: int, own: Sequence[str] | None = None) -> Self:
+        """A table of the newest `count` living posts, oldest first, with `own` accounts joined."""
         rows = np.flatnonzero(self.alive)
         rows = rows[np.argsort(np.array(self.clock)[rows], kind="stable")]
-        return self.from_state(self._state_of(rows[-count:].tolist()))
+        table = self.from_state(self._state_of(rows[-count:].tolist()))
+        return table.join(self._own_accounts if own is None else own)
 
     def state(self) -> State:
         return self._state_of(np.flatnonzero(self.alive).tolist())
@@ -225,7 +270,7 @@ class PostTable:
         spellings: dict[str, int] = {}
         spelled = [spellings.setdefault(s, len(spellings)) for r in rows for s in self.spellings(r)]
         numbers = {NOBODY: NOBODY}
-        authors = [numbers.setdefault(self.authors[row], len(numbers) - 1) for row in rows]
+        authors = [numbers.setdefault(self._accounts[row], len(numbers) - 1) for row in rows]
         return State(
             arrays={
                 "text": np.frombuffer(b"".join(texts), np.uint8),
@@ -256,10 +301,12 @@ class PostTable:
         table.now = float(arrays["clock"].max()) if table._living else 0.0
         table.author_names = names
         table.author_numbers = {name: number for number, name in enumerate(names)}
+        table._account_numbers = dict(table.author_numbers)
         uses = np.bincount(arrays["spellings"], minlength=len(spellings)).tolist()
         numbers = np.array(list(map(table.vocabulary.add, spellings, uses)))
         for column, values in (
             (table.authors, arrays["authors"]),
+            (table._accounts, arrays["authors"]),
             (table.times, arrays["times"]),
             (table.clock, arrays["clock"]),
             (table.tags, numbers[arrays["spellings"]]),

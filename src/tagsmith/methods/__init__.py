@@ -1,5 +1,6 @@
 """The methods by name. Each is imported only when it is used."""
 
+import sys
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -89,7 +90,12 @@ METHODS = {
 }
 
 
-def method_named(name: str) -> "type[Method]":
+def method_named(name: str | type) -> "type[Method]":
+    """One of ours, or a user's own class: the class itself, or "module:Class"."""
+    if isinstance(name, type) or ":" in name:
+        from tagsmith.methods.custom import as_method
+
+        return as_method(name if isinstance(name, type) else _imported(name))
     if name not in METHODS:
         raise InputError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
     path, _, extra = METHODS[name]
@@ -97,3 +103,19 @@ def method_named(name: str) -> "type[Method]":
         require_extra(extra, name)
     method: type[Method] = resolve_name(path)
     return method
+
+
+def name_of(method: str | type) -> str:
+    return method if isinstance(method, str) else f"{method.__module__}:{method.__qualname__}"
+
+
+def _imported(name: str) -> type:
+    """The current folder is searched last, as the `tagsmith` command doesn't start with it."""
+    sys.path.append("")
+    try:
+        own: type = resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"can't import the method {name}: {error}") from error
+    finally:
+        sys.path.pop()
+    return own

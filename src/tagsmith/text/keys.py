@@ -1,5 +1,6 @@
 """When two hashtags are the same tag, and which spelling to show."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -15,6 +16,27 @@ def tag_key(tag: str) -> str:
     ('fussball', 'tokyo', 'zähler')
     """
     return unicodedata.normalize("NFKC", tag).casefold().lstrip("#")
+
+
+def skeleton(key: str) -> str:
+    """What near-identical tags share: they differ only in accents, separators or a plural's s.
+
+    >>> skeleton("covid_19"), skeleton("cafés"), skeleton("news")
+    ('covid19', 'cafe', 'news')
+    """
+    bare = re.sub("[\u0300-\u036f_·・-]|ー(?=[0-9])", "", unicodedata.normalize("NFD", key))
+    return bare.removesuffix("s") if len(bare) > 4 else bare
+
+
+def words_of(spelling: str) -> list[str]:
+    """
+    >>> words_of("#SaveTheNHSNow_2026")
+    ['Save', 'The', 'NHS', 'Now', '2026']
+    """
+    shape = "".join(
+        "A" if c.isupper() else "0" if c.isdigit() else c if c in "#_-" else "a" for c in spelling
+    )
+    return [spelling[slice(*word.span())] for word in re.finditer("A?a+|A+(?!a)|0+", shape)]
 
 
 def has_sign(text: str) -> bool:

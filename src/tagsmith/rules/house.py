@@ -1,0 +1,102 @@
+"""The house rules at work on one community's tags."""
+
+import fnmatch
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from tagsmith.post import Post
+from tagsmith.rules.rules import Rules
+from tagsmith.table import PostTable
+from tagsmith.text.keys import skeleton, tag_key
+
+LANGUAGE_SAMPLE = 100  # posts
+REMEMBERED = 100_000  # verdicts; drafts coin new tags without end
+
+
+class Verdict(NamedTuple):
+    key: str  # of the tag that is meant
+    spelling: str | None  # where a rule gives one
+    skeleton: str
+    is_barred: bool
+
+
+class House:
+    def __init__(self, rules: Rules, table: PostTable) -> None:
+        self.rules, self.table = rules, table
+        self.verdict = lru_cache(REMEMBERED)(self._verdict)
+        self._campaigns = {self._meant(tag_key(tag)): day for tag, day in rules.campaigns.items()}
+        named = (*rules.aliases.values(), *rules.campaigns, *rules.spellings)
+        self._spellings = {tag_key(spelling): spelling for spelling in named}
+        self._approved = set(map(self._meant, rules.approved))
+        self._aliases: dict[str, list[str]] = {}
+        for alias in rules.aliases:
+            self._aliases.setdefault(self._meant(alias), []).append(alias)
+        patterns = [key.replace("[", "[[]") for key in rules.blocked if re.search("[*?]", key)]
+        self._patterns = re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
+
+    def numbers(self, key: str) -> list[int]:
+        """Of the known tags that mean the same as this one."""
+        known, meant = self.table.vocabulary.numbers, self._meant(key)
+        return [known[each] for each in (meant, *self._aliases.get(meant, ())) if each in known]
+
+    def approved(self) -> list[int] | None:
+        """The known tags that may be suggested, if the rules name them."""
+        return sorted(n for key in self._approved for n in self.numbers(key)) or None
+
+    def shown(self, key: str) -> str:
+        """A known tag, or one that the rules name, as people see it."""
+        meant, spelling, *_ = self.verdict(key)
+        vocabulary = self.table.vocabulary
+        return "#" + spelling if spelling else vocabulary.shown(vocabulary.numbers[meant])
+
+    def authors(self, key: str) -> int:
+        counted = [self.table.authors_of(tag) for tag in self.numbers(key)]
+        return len(counted[0] if len(counted) == 1 else set().union(*counted))
+
+    def is_used_by(self, key: str, author: int | None) -> bool:
+        return any(author in self.table.authors_of(tag) for tag in self.numbers(key))
+
+    def campaigns(self, draft: Post) -> list[str]:
+        """The keys of those that run on the draft's day."""
+        if not self._campaigns:
+            return []
+        today = (draft.created_at or datetime.now(UTC)).date()
+        return [key for key, last_day in self._campaigns.items() if today <= last_day]
+
+    def reasons(self, draft: Post, key: str) -> list[str]:
+        if key in self.campaigns(draft):
+            return [f"your campaign, until {self._campaigns[key]}"]
+        return []
+
+    def is_unfit(self, key: str, shown: str, author: int | None = None) -> bool:
+        """Whether a tag is offensive, and neither this author nor the rules have chosen it."""
+        if self.rules.allow_offensive or not self.is_offensive(shown):
+            return False
+        is_chosen = key in self._approved or key in self._spellings
+        return not (is_chosen or self.is_used_by(key, author))
+
+    @cached_property
+    def is_offensive(self) -> Callable[[str], bool]:
+        from tagsmith.rules.offensive import OffensiveWords
+
+        rows = range(len(self.table.alive))
+        sample = map(self.table.text, rows[:: len(rows) // LANGUAGE_SAMPLE + 1])
+        return lru_cache(REMEMBERED)(OffensiveWords(sample).are_in)
+
+    def _verdict(self, key: str) -> Verdict:
+        meant = self._meant(key)
+        # A blocked alias only ever appears as the tag that it means, so it is that tag's block
+        # which counts.
+        is_blocked = meant in self.rules.blocked or bool(self._patterns.match(meant))
+        is_approved = not self._approved or meant in self._approved or meant in self._campaigns
+        return Verdict(
+            meant, self._spellings.get(meant), skeleton(meant), is_blocked or not is_approved
+        )
+
+    def _meant(self, key: str) -> str:
+        while key in self.rules.aliases:
+            key = tag_key(self.rules.aliases[key])
+        return key

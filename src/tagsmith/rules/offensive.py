@@ -1,0 +1,56 @@
+"""Whether a tag is profane or hateful, by the word lists of the glin-profanity package."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+
+import stopwordsiso
+from glin_profanity.data.dictionary import dictionary
+
+from tagsmith.text.keys import tag_key, words_of
+
+# One language's curse is another's plain word, so a community gets English and its own list.
+LISTS = {
+    "ar": "arabic", "cs": "czech", "da": "danish", "de": "german", "en": "english",
+    "eo": "esperanto", "es": "spanish", "fa": "persian", "fi": "finnish", "fr": "french",
+    "hi": "hindi", "hu": "hungarian", "it": "italian", "ja": "japanese", "ko": "korean",
+    "nl": "dutch", "no": "norwegian", "pl": "polish", "pt": "portuguese", "ru": "russian",
+    "sv": "swedish", "th": "thai", "tr": "turkish", "zh": "chinese",
+}  # fmt: skip
+LEAST_SHARE = 0.2  # of the posts, for a language to be the community's
+# Inside a longer run of letters, a short word is mostly innocent, as in #classic and #therapist.
+LONG, NEVER_INNOCENT = 7, r"fuck|^shit|shits?$|^bitch|bitch(es)?$|nigg(er|a(?!r))"
+
+
+class OffensiveWords:
+    def __init__(self, texts: Iterable[str]) -> None:
+        """`texts` are a sample of the community's posts."""
+        own = {"en", *_languages(texts)}
+        self._words = {
+            tag_key("".join(word.split()))
+            for code, name in LISTS.items()
+            for word in dictionary.get_words(name)
+            if code in own or _is_in_another_script(word)
+        }
+        long = sorted(re.escape(word) for word in self._words if len(word) >= LONG)
+        self._inside = re.compile("|".join([NEVER_INNOCENT, *long]))
+
+    def are_in(self, spelling: str) -> bool:
+        words = list(map(tag_key, words_of(spelling)))
+        whole = [tag_key(spelling), *words, *map("".join, pairwise(words))]
+        return not self._words.isdisjoint(whole) or any(map(self._inside.search, words))
+
+
+def _languages(texts: Iterable[str]) -> list[str]:
+    """Each post counts for the language that it has the most stop words of."""
+    stop_words = {code: stopwordsiso.stopwords(code) for code in sorted(LISTS, key="en".__ne__)}
+    posts = Counter(
+        max(stop_words, key=lambda code: len(words & stop_words[code]))
+        for words in (set(re.findall(r"\w\w+", text.lower())) for text in texts)
+    )
+    return [code for code, count in posts.items() if count >= LEAST_SHARE * posts.total()]
+
+
+def _is_in_another_script(word: str) -> bool:
+    return len(word) > 1 and min(word) > "\u036f"

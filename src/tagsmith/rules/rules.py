@@ -1,0 +1,118 @@
+"""The house rules as data: what users edit, and what the model file keeps."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    ValidationError,
+)
+
+from tagsmith.errors import InputError
+from tagsmith.post import as_names
+from tagsmith.text.keys import tag_key
+
+MOST_WILDCARDS = 4  # in one pattern; matching slows with each
+
+
+def spellings_in(tags: Any) -> list[str]:
+    """A sign or a comma parts two tags. A space does not: Clean Energy is one."""
+    parts = re.split("[#＃,]", ",".join(as_names(tags)))
+    return list(filter(None, ("".join(part.split()) for part in parts)))
+
+
+def keys_in(tags: Any) -> frozenset[str]:
+    return frozenset(map(tag_key, spellings_in(tags)))
+
+
+def _one_tag(tag: str) -> str:
+    spellings = spellings_in(tag)
+    if len(spellings) != 1 or re.search("[*?]", tag):
+        raise ValueError(f"{tag!r} is not one tag")
+    return spellings[0]
+
+
+def _without_wildcards(keys: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(_one_tag, keys))
+
+
+def _with_few_wildcards(patterns: frozenset[str]) -> frozenset[str]:
+    for pattern in patterns:
+        if pattern.count("*") > MOST_WILDCARDS:
+            raise ValueError(f"{pattern!r} has more than {MOST_WILDCARDS} wildcards")
+    return patterns
+
+
+def _each_once(spellings: Iterable[str]) -> tuple[str, ...]:
+    return tuple({tag_key(spelling): spelling for spelling in spellings}.values())
+
+
+def _without_circles(aliases: dict[str, str]) -> dict[str, str]:
+    for start in aliases:
+        key, seen = start, {start}
+        while key in aliases:
+            if (key := tag_key(aliases[key])) in seen:
+                raise ValueError(f"#{key} would stand for itself")
+            seen.add(key)
+    return aliases
+
+
+Tag = Annotated[str, AfterValidator(_one_tag)]
+Key = Annotated[Tag, AfterValidator(tag_key)]
+Keys = Annotated[
+    frozenset[str], BeforeValidator(keys_in), PlainSerializer(sorted, when_used="json")
+]
+
+
+class Rules(BaseModel):
+    """Tags may be given in any spelling, with or without the sign."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    # Never suggested. In these, * stands for any characters and ? for one.
+    blocked: Annotated[Keys, AfterValidator(_with_few_wildcards)] = frozenset()
+    # If there are any, nothing else is suggested.
+    approved: Annotated[Keys, AfterValidator(_without_wildcards)] = frozenset()
+    # From a tag to the one that it means.
+    aliases: Annotated[dict[Key, Tag], AfterValidator(_without_circles)] = {}
+    # How tags are shown, whatever the community prefers.
+    spellings: Annotated[
+        tuple[Tag, ...], BeforeValidator(spellings_in), AfterValidator(_each_once)
+    ] = ()
+    # Always offered, up to and on a day.
+    campaigns: dict[Tag, date] = {}
+    # Accounts that are one author, who counts for more than the community.
+    mine: Annotated[tuple[str, ...], BeforeValidator(lambda v: dict.fromkeys(as_names(v)))] = ()
+    allow_offensive: bool = False
+
+    def __init__(self, **rules: Any) -> None:
+        try:
+            super().__init__(**rules)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name, why = fault["loc"][0], fault["msg"].removeprefix("Value error, ")
+            if name not in Rules.model_fields:
+                why = f"there is no such rule; choose from {', '.join(Rules.model_fields)}"
+            raise InputError(f"rule {name}: {why}") from None
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some rules replaced."""
+        return type(self)(**dict(self) | changes)
+
+    def without(self, names: Any) -> Self:
+        """A copy that has no rule about these tags or accounts."""
+        keys, accounts = keys_in(names), as_names(names)
+        return self.but(
+            blocked=self.blocked - keys,
+            approved=self.approved - keys,
+            aliases={alias: tag for alias, tag in self.aliases.items() if alias not in keys},
+            spellings=[tag for tag in self.spellings if tag_key(tag) not in keys],
+            campaigns={tag: day for tag, day in self.campaigns.items() if tag_key(tag) not in keys},
+            mine=[account for account in self.mine if account not in accounts],
+        )

@@ -1,0 +1,106 @@
+"""How much each tag is used over time, counted in authors, so that one account is no trend."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+import numpy as np
+
+from tagsmith.compiled import Array, runs
+from tagsmith.identity import Tally
+from tagsmith.post import Post, in_chunks
+from tagsmith.rules import House, Rules
+from tagsmith.table import NOBODY, SECONDS_A_DAY, PostTable
+from tagsmith.text.keys import tag_key
+
+DAYS = 14  # of history, the last 24 hours included
+LEAST_AUTHORS = 3
+USUAL_TAGS = 5  # a post with more counts for less with each
+
+
+@dataclass(frozen=True)
+class Trend:
+    tag: str
+    score: float
+    authors: int  # in the last 24 hours
+    usual: float  # authors a day before that
+    history: tuple[int, ...]  # authors a day, oldest first
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    posts: int
+    authors: int
+
+
+def trending(
+    posts: Iterable[Post], k: int = 10, at: datetime | str | None = None, as_is: bool = False
+) -> list[Trend]:
+    """The tags that most outdo their usual number of authors, in the 24 hours up to `at`."""
+    table = PostTable()
+    for chunk in in_chunks(posts, 500):
+        table.add(chunk, Tally())
+    return trends_in(House(Rules(), table), k, at, as_is)
+
+
+def trends_in(house: House, k: int, at: datetime | str | None, as_is: bool) -> list[Trend]:
+    table = house.table
+    days_ago = (table.clock_of(Post("", created_at=at)) - np.array(table.clock)) // SECONDS_A_DAY
+    is_past = (days_ago >= 0) & np.array(table.alive, bool)
+    rows = np.flatnonzero(is_past & (days_ago < DAYS))
+    if not len(rows):
+        return []
+    tags, authors, weighed = _authors_by_day(house, rows, DAYS - 1 - days_ago[rows].astype(int))
+    # Days before the first post are unknown, not quiet.
+    days_before = np.clip(days_ago[is_past].max(), 1, DAYS - 1)
+    today, usual = weighed[:, -1], weighed[:, :-1].sum(axis=1) / days_before
+    scores = (today - usual) ** 2 / np.maximum(usual, 1)
+    rising = np.flatnonzero((today >= LEAST_AUTHORS) & (today > usual))
+
+    trends: list[Trend] = []
+    for i in sorted(rising.tolist(), key=lambda i: (-scores[i], table.vocabulary.keys[tags[i]])):
+        verdict = house.verdict(table.vocabulary.keys[tags[i]])
+        shown, history = house.shown(verdict.key), tuple(authors[i].tolist())
+        if len(trends) >= k:
+            break
+        if not verdict.is_barred and (as_is or not house.is_unfit(verdict.key, shown)):
+            usual_authors = sum(history[:-1]) / float(days_before)
+            trends.append(Trend(shown, float(scores[i]), history[-1], usual_authors, history))
+    return trends
+
+
+def history_of(house: House, tag: str) -> list[Day]:
+    """Each day, in UTC, on which a dated post has the tag."""
+    table, days = house.table, dict[date, list[int]]()
+    for row in table.rows_with(house.numbers(tag_key(tag))).tolist():
+        if not math.isnan(table.times[row]):
+            day = datetime.fromtimestamp(table.times[row], UTC).date()
+            days.setdefault(day, []).append(table.authors[row])
+    return [Day(day, len(who), len(set(who) - {NOBODY})) for day, who in sorted(days.items())]
+
+
+def _authors_by_day(house: House, rows: Array, days: Array) -> tuple[Array, Array, Array]:
+    """The rows' tags. Then, by tag and day, their authors: counted, and weighed."""
+    table, bounds = house.table, np.array(house.table.tag_bounds)
+    counts = bounds[rows + 1] - bounds[rows]
+    meant = np.arange(len(table.vocabulary.keys))
+    for numbers in filter(None, map(house.numbers, house.rules.aliases)):
+        meant[numbers] = numbers[0]
+    used = meant[np.array(table.tags)[runs(bounds[rows], counts)]]
+    tags, which = np.unique(used, return_inverse=True)
+
+    authors = np.array(table.authors)[rows].astype(np.int64)
+    authors = np.where(authors == NOBODY, len(table.author_names) + rows, authors)
+    cells = which * DAYS + np.repeat(days, counts)
+    weights = np.repeat(np.minimum(USUAL_TAGS / counts, 1) ** 2, counts)
+    # Each author counts once a day, by their least stuffed post.
+    order = np.argsort(-weights, kind="stable")
+    voices = (cells << 32 | np.repeat(authors, counts))[order]
+    first = order[np.unique(voices, return_index=True)[1]]
+    counted, weighed = (
+        np.bincount(cells[first], each, len(tags) * DAYS).reshape(-1, DAYS)
+        for each in (None, weights[first])
+    )
+    return tags, counted, weighed
