@@ -14,6 +14,7 @@ from tagsmith.identity import Tally
 from tagsmith.methods.hashet.trending import Trending
 from tagsmith.methods.protocol import Scores
 from tagsmith.ranking import Ranking, Request
+from tagsmith.rules import House, Rules
 from tagsmith.table import PostTable
 
 ANGLES = {"a": 10, "b": -20, "c": 25, "d": -45, "e": 33, "f": 170}
@@ -43,7 +44,9 @@ def ranked(draft="text", when=None, blocked=(), **request):
     table, days = PostTable(), {"#a #b #c #d #e #f": 0, "x #b": 7.5, "y #b": 8, "#a": 10}
     table.add([Post(text, created_at=hour(24 * day)) for text, day in days.items()], Tally())
     method = Circle(table)
-    ranking = Ranking(Request(**request), table, method, blocked, lambda *_: [])
+    ranking = Ranking(
+        Request(**request), House(Rules(blocked=blocked), table), method, lambda *_: [], len
+    )
     return {
         s.tag[1:]: s.score
         for s in ranking.suggestions([Post(draft, None, when)], method.around(0))[0]
@@ -90,7 +93,7 @@ def test_the_best_of_many_tags_are_found_past_the_blocked_ones():
     table = PostTable()
     table.add([Post(f"#t{i}") for i in range(1000)], Tally())
     scores = Scores(np.arange(1000)[None], np.linspace(0.1, 0.9, 1000)[None])
-    ranking = Ranking(Request(2), table, None, {"t999", "t997"}, lambda *_: [])
+    ranking = Ranking(Request(2), House(Rules(blocked=["t999", "t997"]), table), None, list, len)
     assert [s.tag for s in ranking.suggestions([Post("#t998")], scores)[0]] == ["#t996", "#t995"]
 
 

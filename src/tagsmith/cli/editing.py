@@ -1,4 +1,4 @@
-"""`learn`, `forget` and `rules`: the commands that change a model file."""
+"""`learn` and `forget`, and how a command changes a model file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ from tagsmith.text.wording import counted
 def learn(path: Model, files: Files, reading: Reading, as_json: AsJson = False) -> None:
     """Add posts to a model."""
     sources = [reading.open(file) for file in files]
-    with progress_bar() as progress, _editing(path) as model:
+    with progress_bar() as progress, editing(path) as model:
         # Exports often list the newest first, and "recent" means learned last.
         posts = list(posts_of(sources, progress))
         if all(post.created_at for post in posts):
@@ -43,7 +43,7 @@ def forget(
     """Remove posts or authors from a model. Flags may be repeated."""
     if not (ids or authors or refit):
         raise InputError("say what to forget, with --id or --author")
-    with progress_bar() as progress, _editing(path) as model:
+    with progress_bar() as progress, editing(path) as model:
         count = model.forget(ids or (), authors or ())
         if refit:
             model.refit(progress)
@@ -53,28 +53,8 @@ def forget(
         show(f"Forgot {counted(count, 'post')}; {path} holds {model.post_count:,}")
 
 
-def rules(
-    path: Model,
-    block: Annotated[list[str] | None, Option(metavar="TAG", help="Never suggest it.")] = None,
-    unblock: Annotated[list[str] | None, Option(metavar="TAG", help="Allow it again.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Block and unblock tags, and list the blocked ones. Flags may be repeated."""
-    if block or unblock:
-        with _editing(path) as model:
-            model.block(block or ())
-            model.unblock(unblock or ())
-    else:
-        model = tagsmith.Recommender.load(path)
-    blocked = sorted(model.blocked)
-    if as_json:
-        show_json({"blocked": blocked})
-    else:
-        show("Blocked: " + (" ".join(f"#{key}" for key in blocked) or "nothing"))
-
-
 @contextmanager
-def _editing(path: Path) -> Iterator["tagsmith.Recommender"]:
+def editing(path: Path) -> Iterator["tagsmith.Recommender"]:
     """Load, then save if all went well. Commands take turns, so none undoes another's change."""
     from filelock import FileLock
 

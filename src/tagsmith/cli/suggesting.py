@@ -22,6 +22,7 @@ from tagsmith.cli.output import show, show_json, tell
 from tagsmith.errors import InputError
 from tagsmith.post import LONGEST_POST, Post
 from tagsmith.suggestion import Suggestion
+from tagsmith.text.wording import counted
 
 CONFIDENT = 0.15  # a tag that scores less is listed apart
 
@@ -42,22 +43,40 @@ def suggest(
     expand: Expand = 0,
     expansion: Expansion = "global",
     decay: Decay = None,
+    platform: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Only tags that are valid and fit on x, mastodon or bluesky."),
+    ] = None,
+    append: Annotated[bool, Option("--append", help="Print the finished post.")] = False,
+    as_is: Annotated[
+        bool, Option("--as-is", help="Keep offensive and near-identical tags.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Suggest tags for a draft."""
+    from tagsmith.recommender import Options
+    from tagsmith.text.platforms import appended, platform_named
+
     if text == "-":
         if sys.stdin.isatty():
             raise InputError("give the draft as an argument, or pipe it in")
         text = sys.stdin.buffer.read(4 * LONGEST_POST + 4).decode("utf-8-sig", "replace")
     draft, model = Post(text, author, time), tagsmith.Recommender.load(path)
+    options: Options = {"expand": expand, "expansion": expansion, "decay": decay}
+    options |= {"platform": platform, "as_is": as_is}
     if complete is None:
-        suggestions = model.suggest(
-            draft, k, min_score, expand=expand, expansion=expansion, decay=decay
-        )
+        suggestions = model.suggest(draft, k, min_score, **options)
     else:
-        suggestions = model.complete(draft, complete, k, min_score)
+        suggestions = model.complete(draft, complete, k, min_score, **options)
+    finished = appended(text, [suggestion.tag for suggestion in suggestions])
+    if platform and (left := platform_named(platform).left(text.rstrip())) < 0:
+        tell(f"The draft is already {-left:,} over the limit of {platform_named(platform).name}.")
     if as_json:
-        show_json({"suggestions": [suggestion.as_dict() for suggestion in suggestions]})
+        listed = [suggestion.as_dict() for suggestion in suggestions]
+        show_json({"suggestions": listed} | ({"post": finished} if append else {}))
+    elif append:
+        for line in finished.splitlines():
+            show(line)
     else:
         _show_suggestions(suggestions, CONFIDENT if model.gives_probabilities else None)
 
@@ -93,11 +112,12 @@ def _show_suggestions(suggestions: list[Suggestion], confident: float | None) ->
 
     if not suggestions:
         tell("No suggestions.")
+    authors = [counted(s.authors, "author") + "  " if s.authors else "" for s in suggestions]
     width, is_weak = max((cell_len(s.tag) for s in suggestions), default=0), False
-    for suggestion in suggestions:
+    for suggestion, users in zip(suggestions, authors, strict=True):
         if confident and suggestion.score < confident and not is_weak:
             is_weak = True
             show("  weaker:" if suggestion is not suggestions[0] else "  only weak guesses:")
-        reasons = "; ".join(suggestion.reasons[:2])
+        reasons = users.ljust(max(map(len, authors))) + "; ".join(suggestion.reasons[:2])
         score = f"{suggestion.score:4.0%}" if confident else f"{suggestion.score:.3f}"
         show(f"  {set_cell_size(suggestion.tag, width)}  {score}  {reasons}")

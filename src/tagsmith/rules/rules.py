@@ -49,8 +49,16 @@ def _with_few_wildcards(patterns: frozenset[str]) -> frozenset[str]:
     return patterns
 
 
+def _accounts(names: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(as_names(names)))
+
+
 def _each_once(spellings: Iterable[str]) -> tuple[str, ...]:
     return tuple({tag_key(spelling): spelling for spelling in spellings}.values())
+
+
+def _each_campaign_once(campaigns: dict[str, date]) -> dict[str, date]:
+    return {tag: campaigns[tag] for tag in _each_once(campaigns)}
 
 
 def _without_circles(aliases: dict[str, str]) -> dict[str, str]:
@@ -86,12 +94,12 @@ class Rules(BaseModel):
         tuple[Tag, ...], BeforeValidator(spellings_in), AfterValidator(_each_once)
     ] = ()
     # Always offered, up to and on a day.
-    campaigns: dict[Tag, date] = {}
+    campaigns: Annotated[dict[Tag, date], AfterValidator(_each_campaign_once)] = {}
     # Accounts that are one author, who counts for more than the community.
-    mine: Annotated[tuple[str, ...], BeforeValidator(lambda v: dict.fromkeys(as_names(v)))] = ()
+    mine: Annotated[tuple[str, ...], BeforeValidator(_accounts)] = ()
     allow_offensive: bool = False
 
-    def __init__(self, **rules: Any) -> None:
+    def __init__(self, /, **rules: Any) -> None:
         try:
             super().__init__(**rules)
         except ValidationError as error:

@@ -1,0 +1,189 @@
+import json
+import subprocess
+import sys
+from datetime import date
+from functools import cache
+
+import numpy as np
+import pytest
+from communities import community, hour, tags
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagsmith import InputError, Post, Recommender, Rules
+from tagsmith.identity import Tally
+from tagsmith.methods.protocol import Scores
+from tagsmith.ranking import Ranking, Request
+from tagsmith.rules import House
+from tagsmith.rules.offensive import OffensiveWords
+from tagsmith.table import PostTable
+
+SCORES = {"USpol": 0.5, "uspoli": 0.4, "Tea": 0.55, "Cats": 0.3, "cat": 0.25, "FuckThis": 0.2}
+SCORES |= {"Cafés": 0.15, "cafe": 0.1, "Rain": 0.05}
+
+
+class Fixed:
+    def fit(self, posts):
+        pass
+
+    def scores(self, draft):
+        return SCORES
+
+
+@pytest.fixture
+def house():
+    """Each tag has an author of its own. Ana also used #uspoli and #Cats."""
+    posts = [Post(f"hi #{tag}", f"by_{tag}", hour(0)) for tag in SCORES]
+    posts += [Post("yo #uspoli #USpol", "ana", hour(1)), Post("yo #Cats", "ana@home", hour(2))]
+    return Recommender.train(posts, Fixed)
+
+
+def offered(model, draft="hello", **options):
+    return " ".join(tags(model.suggest(draft, k=20, **options)))
+
+
+def test_a_writer_is_spared_offensive_and_near_identical_tags(house):
+    assert offered(house) == "#Tea #USpol #uspoli #Cats #cat #Cafés #Rain"
+    assert offered(house, as_is=True).split() == [
+        f"#{tag}" for tag in sorted(SCORES, key=SCORES.get, reverse=True)
+    ]
+    assert "#Cafés" not in offered(house, "hello #cafe")
+    assert "#FuckThis" in offered(house, Post("hello", "by_FuckThis"))
+    house.rules = Rules(allow_offensive=True)
+    assert "#FuckThis" in offered(house)
+
+
+def test_blocking_with_wildcards_and_unblocking(house):
+    house.block(["us*", "#CA?", "[t]ea"])
+    assert offered(house) == "#Tea #Cats #Cafés #Rain"
+    house.unblock("US*")
+    assert offered(house).startswith("#Tea #USpol #uspoli")
+
+
+def test_an_approved_list_alone(house, model):
+    house.rules = Rules(approved=["rain", "#FuckThis", "Unknown"], blocked="tea")
+    assert offered(house) == "#FuckThis #Rain"
+    model.rules = Rules(approved="Sourdough")
+    assert offered(model, "heron nest binoculars") == "#Sourdough"
+
+
+def test_aliases_merge_scores_and_counts(house):
+    house.rules = Rules(aliases={"#USpoli": "#USPol"})
+    best = house.suggest("hello")[0]
+    assert (best.tag, best.score, best.authors) == ("#USPol", pytest.approx(1 - 0.5 * 0.6), 3)
+    assert "#uspoli" not in offered(house, as_is=True)
+    assert "#USPol" not in offered(house, "hello #uspoli")
+    top = house.tags()[0]
+    assert (top.tag, top.posts, top.authors) == ("#USPol", 3, 3)
+    assert len(house.posts("uspol")) == 3
+    assert [(t.tag, t.authors) for t in house.trending()] == [("#USPol", 3)]
+
+
+def test_an_alias_may_mean_a_tag_that_nobody_has_used(house):
+    house.rules = Rules(aliases={"tea": "Chai", "chai": "MasalaChai"}, spellings=["RAIN"])
+    assert offered(house).split()[:: len(offered(house).split()) - 1] == ["#MasalaChai", "#RAIN"]
+
+
+def test_a_campaign_is_offered_up_to_its_day(house):
+    house.rules = Rules(campaigns={"#SpringFair": "2026-05-01", "Forever": date(9000, 1, 1)})
+    during = house.suggest(Post("hello", created_at="2026-05-01T23:00"), k=3, min_score=0.5)
+    assert tags(during) == ["#SpringFair", "#Forever", "#Tea"]
+    assert during[0].reasons == ["your campaign, until 2026-05-01"]
+    assert offered(house, Post("hello", created_at="2026-05-02")).startswith("#Forever #Tea")
+    assert "#Forever" not in offered(house, "hello #forever")
+
+
+def test_my_accounts_are_one_author_who_weighs_more(house, tmp_path):
+    house.rules = Rules(mine=["ana", "ana@home", "by_Cats", "by_FuckThis"])
+    house.save(tmp_path / "m")
+    for model in (house, house.copy(), Recommender.load(tmp_path / "m", Fixed)):
+        scores = {s.tag: (s.score, s.authors) for s in model.suggest("hello", k=20)}
+        assert list(scores)[:3] == ["#USpol", "#uspoli", "#Tea"]
+        assert scores["#Cats"] == (pytest.approx(0.6 / 1.3), 1)
+        assert "#FuckThis" in scores
+    assert house.forget(authors="ana@home") == 1
+    house.rules = house.rules.without(["ana", "ana@home", "by_Cats", "by_FuckThis"])
+    assert {post.author for post in house.posts("uspol")} == {"ana", "by_USpol"}
+    assert offered(house).startswith("#Tea")
+
+
+def test_a_habit_carries_from_one_of_my_accounts_to_another(model):
+    model.learn(Post(f"note {i} #MyShop", "me@x", hour(400 + i)) for i in range(20))
+    model.learn(community(200))
+    draft = Post("a plain note", "me@bluesky")
+    before = {s.tag: s.score for s in model.suggest(draft, k=20)}.get("#MyShop", 0)
+    model.rules = Rules(mine=["me@x", "me@bluesky"])
+    best = model.suggest(draft)[0]
+    assert (best.tag, best.reasons[0][:11]) == ("#MyShop", "you used it")
+    assert best.score > before
+
+
+def test_author_counts_follow_learning_and_forgetting(model):
+    def authors():
+        return model.complete("", "birding")[0].authors
+
+    before = authors()
+    assert before == len({post.author for post in model.posts("Birding")})
+    model.learn(Post(f"a wren {i} #Birding", "newcomer") for i in range(2))
+    assert authors() == before + 1
+    model.forget(authors="newcomer")
+    assert authors() == before
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"aliases": {"a": "b", "B": "#A"}}, "would stand for itself"),
+        ({"campaigns": {"a": "soon"}}, "rule campaigns: .*date"),
+        ({"campaigns": {"#a #b": "2026-01-01"}}, "not one tag"),
+        ({"approved": "a*"}, "not one tag"),
+        ({"blocked": "*a*b*c*d*"}, "wildcards"),
+        ({"block": "a"}, "no such rule"),
+    ],
+)
+def test_bad_rules(rules, message):
+    with pytest.raises(InputError, match=message):
+        Rules(**rules)
+
+
+def test_offensive_words_in_the_communitys_language():
+    english = OffensiveWords(["the heron is on the weir"])
+    for tag in ("#FuckMondays", "#fuckmondays", "#Total_Bullshit", "#WhitePower", "#shitshow"):
+        assert english.are_in(tag), tag
+    for tag in ("#Scunthorpe", "#therapist", "#classic", "#Hancock", "#Gay", "#Boycott", "#nicht"):
+        assert not english.are_in(tag), tag
+    assert not english.are_in("#Schlampe")
+    assert OffensiveWords(["das ist doch nicht mehr zu fassen"]).are_in("#Schlampe")
+
+
+@given(st.lists(st.integers(0, 3), min_size=300, max_size=300), st.sets(st.integers(0, 299)))
+def test_ranking_equals_a_stable_sort_of_what_is_allowed(values, blocked):
+    table = wide_table()
+    house = House(Rules(blocked=[f"t{n}" for n in blocked]), table)
+    scores = Scores(np.arange(300)[None], np.array([values]) / 3)
+    found = Ranking(Request(5), house, None, list, len).suggestions([Post("x")], scores)[0]
+    allowed = [n for n in range(300) if values[n] and n not in blocked]
+    assert tags(found) == [f"#t{n}" for n in sorted(allowed, key=lambda n: -values[n])[:5]]
+
+
+@cache
+def wide_table():
+    table = PostTable()
+    table.add([Post("", tags=[f"t{n}" for n in range(300)])], Tally())
+    return table
+
+
+def test_the_command(model, tmp_path):
+    def rules(*flags):
+        command = [sys.executable, "-m", "tagsmith", "rules", tmp_path / "m", *flags, "--json"]
+        return json.loads(subprocess.check_output(command))
+
+    model.save(tmp_path / "m")
+    saved = rules(
+        *("--block", "bike*", "--alias", "#Birding=#Birds", "--campaign", "Fair=2030-01-01"),
+        *("--mine", "ana", "--spelling", "SourDough", "--allow-offensive"),
+    )
+    assert Rules(**saved) == Recommender.load(tmp_path / "m").rules != Rules()
+    (tmp_path / "rules.json").write_text(json.dumps(saved | {"blocked": ["x"]}))
+    edited = rules("--from", tmp_path / "rules.json", "--remove", "fair", "--remove", "ana")
+    assert edited == saved | {"blocked": ["x"], "campaigns": {}, "mine": []}
