@@ -6,12 +6,16 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tagsmith.atomic import replacing
 from tagsmith.errors import MissingExtraError, ModelFileError
 from tagsmith.state import State
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 FORMAT_VERSION = 2
 _MANIFEST = "tagsmith"
@@ -25,6 +29,14 @@ def write_model(path: str | os.PathLike[str], parts: Mapping[str, State]) -> Non
         arrays |= {f"{name}/{key}": array for key, array in part.arrays.items()}
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, **arrays)
+
+
+def editing_lock(path: str | os.PathLike[str]) -> "BaseFileLock":
+    """Whoever changes a model file holds this from loading to saving, so no change is undone."""
+    from filelock import FileLock
+
+    model = Path(path).resolve()
+    return FileLock(model.with_name(f".{model.name}.lock"))
 
 
 def is_model(path: str | os.PathLike[str]) -> bool:
@@ -70,5 +82,5 @@ def _parts(archive: np.lib.npyio.NpzFile, path: str | os.PathLike[str]) -> dict[
             parts[part].arrays[name] = archive[key]
     if manifest["format"] == 1:
         model = parts["model"].values
-        model["rules"] = {"blocked": model.pop("blocked")}
+        model |= {"rules": {"blocked": model.pop("blocked")}, "notes": {}}
     return parts

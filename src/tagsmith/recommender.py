@@ -72,6 +72,7 @@ class Recommender:
         self.method = method
         self.settings = settings
         self.training_tally = Tally()  # what `train` made of its input; not saved
+        self.notes: dict[str, Any] = {}  # saved as JSON; a server keeps its place in the log here
         self._house, self._scorer = House(rules, table), scorer
         self._lock = ReadWriteLock()
         self._one_writer = threading.Lock()  # held through slow work that readers needn't wait for
@@ -135,6 +136,11 @@ class Recommender:
     def gives_probabilities(self) -> bool:
         """If not, scores are only an order."""
         return getattr(self._scorer, "IS_CALIBRATED", False)
+
+    @property
+    def can_learn(self) -> bool:
+        """Whether the method takes new posts, edits and deletions."""
+        return isinstance(self._scorer, Learns) and isinstance(self._scorer, Forgets)
 
     def posts(self, tag: str | None = None) -> list[Post]:
         """The posts held, or those with a tag, in the order learned. They have no ids."""
@@ -233,6 +239,17 @@ class Recommender:
             table = self._table.newest(self.settings.max_posts)
             self._swap(table, self._scorer.train(table, self.settings, progress or _quiet))
 
+    def weights(self) -> State:
+        """What the method has learned, for a replica to `adopt`."""
+        with self._one_writer:
+            return self._scorer.state()
+
+    def adopt(self, weights: State) -> None:
+        """Take the weights of a model with the same method, settings and posts."""
+        with self._one_writer:
+            table = self._table.newest(int(KEPT_WHEN_FULL * self.settings.max_posts))
+            self._swap(table, self._scorer.restore(table, self.settings, weights))
+
     @property
     def rules(self) -> Rules:
         """The house rules. Assign to change them: `model.rules = model.rules.but(...)`."""
@@ -260,6 +277,7 @@ class Recommender:
     def _parts(self) -> dict[str, State]:
         settings, rules = (each.model_dump(mode="json") for each in (self.settings, self.rules))
         model = State(values={"method": self.method, "settings": settings, "rules": rules})
+        model.values["notes"] = self.notes
         return {"model": model, "posts": self._table.state(), "method": self._scorer.state()}
 
     @classmethod
@@ -268,7 +286,9 @@ class Recommender:
         settings, rules = scorer_type.Settings.checked(model["settings"]), Rules(**model["rules"])
         table = PostTable.from_state(parts["posts"]).join(rules.mine)
         scorer = scorer_type.restore(table, settings, parts["method"])
-        return cls(model["method"], settings, table, scorer, rules)
+        restored = cls(model["method"], settings, table, scorer, rules)
+        restored.notes = model["notes"]
+        return restored
 
     def _edit_rules(self, edit: Callable[[Rules], Rules]) -> None:
         with self._one_writer:

@@ -45,6 +45,7 @@ def forget(
         raise InputError("say what to forget, with --id or --author")
     with progress_bar() as progress, editing(path) as model:
         count = model.forget(ids or (), authors or ())
+        note_for_server(model, authors=authors or [])
         if refit:
             model.refit(progress)
     if as_json:
@@ -53,14 +54,20 @@ def forget(
         show(f"Forgot {counted(count, 'post')}; {path} holds {model.post_count:,}")
 
 
+def note_for_server(model: "tagsmith.Recommender", **edit: list[str]) -> None:
+    """A served model's log may hold more than its file. The server repeats these edits on that."""
+    if "served" in model.notes and any(edit.values()):
+        model.notes["served"].setdefault("edits", []).append(edit)
+
+
 @contextmanager
 def editing(path: Path) -> Iterator["tagsmith.Recommender"]:
     """Load, then save if all went well. Commands take turns, so none undoes another's change."""
-    from filelock import FileLock
+    from tagsmith.model_file import editing_lock
 
     if not path.is_file():
         raise ModelFileError(f"can't open the model {path}: there is no such file")
-    with FileLock(path.resolve().with_name(f".{path.resolve().name}.lock")):
+    with editing_lock(path):
         model = tagsmith.Recommender.load(path)
         yield model
         model.save(path)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import tagsmith
-from tagsmith.cli.editing import editing
+from tagsmith.cli.editing import editing, note_for_server
 from tagsmith.cli.options import AsJson, Model
 from tagsmith.cli.output import show, show_json
 from tagsmith.errors import InputError
@@ -44,6 +44,7 @@ def rules(
         model = tagsmith.Recommender.load(path)
     else:
         with editing(path) as model:
+            before = model.blocked
             old = (_read(file) if file else model.rules).without(remove or ())
             model.rules = old.but(
                 blocked=[*old.blocked, *(block or ())],
@@ -55,6 +56,8 @@ def rules(
                 allow_offensive=old.allow_offensive if offensive is None else offensive,
             )
             model.unblock(unblock or ())
+            freed = [*(before - model.blocked), *(unblock or ())]
+            note_for_server(model, block=[*(model.blocked - before), *(block or ())], unblock=freed)
     if as_json:
         show_json(model.rules.model_dump(mode="json"))
     else:

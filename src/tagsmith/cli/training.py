@@ -1,5 +1,6 @@
 """`train`."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,13 +31,17 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model on files of posts."""
+    from tagsmith.model_file import editing_lock
+
     check_output(output, files)
     chosen = method_named(method).Settings.checked(dict(map(_setting, settings or ())))
     sources = [reading.open(path) for path in files]
     with progress_bar() as progress:
         posts = posts_of(sources, progress)
         model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
-        model.save(output)
+        # A first model needs no lock, and should leave no lock file behind.
+        with editing_lock(output) if output.is_file() else nullcontext():
+            model.save(output)
     report_learning(sources, model.training_tally, model, output, as_json)
 
 
