@@ -74,7 +74,8 @@ def test_a_failed_append_leaves_nothing(store):
 def test_new_data_erases_the_old_on_its_topic(store):
     notes = [Note("a", {"n": 1}, b"old"), Note("b", {}, b"\0"), Note("a"), Note("a", {}, b"new")]
     store.append(notes)
-    assert [entry.event for entry in store.read()] == notes[1:]
+    assert [entry.event for entry in store.read()] == [Note("b"), Note("a"), Note("a")]
+    assert [store.data(position) for position in (1, 2, 3, 4)] == [None, b"\0", None, b"new"]
     assert texts(store) == []
 
 

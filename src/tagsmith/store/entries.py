@@ -51,10 +51,10 @@ def post_json(post: Post) -> str:
     return as_json({name: value for name, value in fields.items() if value is not None})
 
 
-def event_of(kind: str, body: str, data: bytes | None = None) -> Event | Note:
+def event_of(kind: str, body: str) -> Event | Note:
     values = json.loads(body)
     if kind == "post":
         return Post(**values)
     if kind == "deletion":
         return Deletion(tuple(values["ids"]), tuple(values["authors"]))
-    return Note(kind, values, data)
+    return Note(kind, values)

@@ -19,7 +19,7 @@ from tagsmith.store.schema import TABLES, VERSION, about, cursors, log
 PAGE = 2000  # entries; each page is a query of its own, so that no reader holds a writer up
 
 _AFTER = (
-    select(log.c.position, log.c.kind, log.c.body, log.c.data)
+    select(log.c.position, log.c.kind, log.c.body)
     .where(log.c.position > bindparam("after"), log.c.body.is_not(None))
     .order_by(log.c.position)
     .limit(bindparam("most"))
@@ -110,6 +110,11 @@ class Store:
     def read(self, after: int = 0, most: int = PAGE) -> list[Entry]:
         """The next entries, less the erased ones. None ever appears before one already read."""
         return self._page(_AFTER, after, most)
+
+    def data(self, position: int) -> bytes | None:
+        """The data of the note at a position, unless it is erased. `read` leaves data out."""
+        with self._reading() as connection:
+            return connection.scalar(select(log.c.data).where(log.c.position == position))
 
     def posts(self) -> Iterator[Post]:
         """The posts that stand, in the order stored. An edited one stands where its edit came."""
