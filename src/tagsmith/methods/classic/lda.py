@@ -1,0 +1,143 @@
+"""`lda`: the tags of a draft's topics (Godin et al., 2013).
+
+The model is a topic for each word and tag of each post. Every count derives from those.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+from scipy.sparse import csr_array
+
+from tagsmith.compiled import Array, grown
+from tagsmith.methods.classic.base import TextSettings
+from tagsmith.methods.classic.gibbs import Topics, sample
+from tagsmith.methods.classic.index import counts_of, flattened
+from tagsmith.methods.classic.indexed import Reading
+from tagsmith.methods.classic.labels import Sparse, Weighted, extended
+from tagsmith.methods.protocol import Progress
+from tagsmith.post import Post
+from tagsmith.state import State, require
+from tagsmith.table import PostTable
+
+ITERATIONS_AT_ONCE = 10
+
+
+class LdaSettings(TextSettings):
+    topics: int = Field(500, ge=1, le=1000, description="How many topics there are.")
+    iterations: int = Field(50, ge=1, description="Passes of Gibbs sampling over the posts.")
+    alpha: float = Field(0.01, ge=1e-6, le=100, description="The prior of a topic in a post.")
+    beta: float = Field(0.01, ge=1e-6, le=100, description="The prior of a word in a topic.")
+
+
+class Lda(Reading):
+    Settings = LdaSettings
+
+    def __init__(self, table: PostTable, settings: LdaSettings) -> None:
+        super().__init__(table, settings)
+        self._labels.learn(np.arange(len(table)))
+        self._numbers: dict[str, int] = {}  # of tokens: words, and tags as "#key"
+        self._assigned: dict[int, Array] = {}  # by living row: its tokens' topics
+        self._uses, self._totals = np.zeros(0), np.zeros(settings.topics)  # by token; by topic
+        self._counts = np.zeros((0, settings.topics), np.float32)  # tokens by topics
+        self._tag_counts: Sparse = csr_array((0, settings.topics), dtype=np.float32)
+
+    @classmethod
+    def train(cls, posts: PostTable, settings: LdaSettings, progress: Progress) -> Self:
+        lda, rows = cls(posts, settings), list(range(len(posts)))
+        tokens = lda._tokens_of(rows)
+        lda._assigned = dict(enumerate(_fitted(tokens, settings, progress)))
+        lda._count(rows, tokens, 1)
+        return lda
+
+    @classmethod
+    def restore(cls, posts: PostTable, settings: LdaSettings, state: State) -> Self:
+        topics, lengths = state.arrays["topics"], state.arrays["lengths"]
+        require(((topics >= 0) & (topics < settings.topics)).all(), "topics")
+        require(lengths.sum() == len(topics), "topics")
+        by_post = np.split(topics, lengths.cumsum())[:-1]
+        saved = dict(zip(state.arrays["posts"].tolist(), by_post, strict=True))
+        lda = cls(posts, settings)
+        tokens = lda._tokens_of(range(len(posts)))
+        for row, own in enumerate(tokens):
+            # Another release of the stop words may leave a post with more tokens, or fewer.
+            if len(assigned := saved.get(posts.fingerprint(row), topics[:0])) == len(own):
+                lda._assigned[row] = assigned
+        lda._count(list(lda._assigned), [tokens[row] for row in lda._assigned], 1)
+        lda._add(np.setdiff1d(np.arange(len(posts)), list(lda._assigned)))
+        return lda
+
+    def state(self) -> State:
+        assigned = self._assigned.values()
+        return State(
+            {
+                "posts": np.array(list(map(self._table.fingerprint, self._assigned)), np.int64),
+                "lengths": np.array(list(map(len, assigned)), np.int32),
+                "topics": np.concatenate([np.zeros(0, np.int16), *assigned]),
+            }
+        )
+
+    def _add(self, rows: Array) -> None:
+        """One more step of the sampler, for the new post alone."""
+        for row, tokens in zip(rows.tolist(), self._tokens_of(rows.tolist()), strict=True):
+            self._assigned[row], _ = sample(self._topics(), np.array(tokens), self._settings.seed)
+            self._count([row], [tokens], 1)
+
+    def _remove(self, rows: Array) -> None:
+        self._count(rows.tolist(), self._tokens_of(rows.tolist()), -1)
+        for row in rows.tolist():
+            del self._assigned[row]
+
+    def _weigh(self, drafts: Sequence[Post]) -> Iterable[Weighted]:
+        topics, numbers, mixes = self._topics(), self._numbers, []
+        for words in self._words_of_drafts(drafts):
+            tokens = np.array([numbers[word] for word in words if word in numbers], np.int64)
+            mixes.append(sample(topics, tokens[self._uses[tokens] > 0], self._settings.seed)[1])
+        tags = np.flatnonzero(self._labels.uses > 0)
+        scores = self._tag_counts @ (np.array(mixes) * topics.shares()).T
+        return [Weighted(tags, column) for column in scores[tags].T.copy()]
+
+    def _topics(self) -> Topics:
+        priors = self._settings.alpha, self._settings.beta
+        return Topics(self._counts, self._totals, *priors, int(np.count_nonzero(self._uses)))
+
+    def _tokens_of(self, rows: Sequence[int]) -> list[list[int]]:
+        """Each post's words, then its tags. A new token gets a number, and room to be counted."""
+        table, numbers, tokens = self._table, self._numbers, []
+        for row, words in zip(rows, self._words_of_rows(rows), strict=True):
+            tags = ["#" + table.vocabulary.keys[tag] for tag in table.tags_of(row)]
+            tokens.append([numbers.setdefault(token, len(numbers)) for token in words + tags])
+        self._counts = grown(self._counts, len(numbers))
+        self._uses = extended(self._uses, len(numbers))
+        return tokens
+
+    def _count(self, rows: list[int], tokens: list[list[int]], sign: float) -> None:
+        if not rows:
+            return
+        numbers, topics = flattened(tokens)[1], np.concatenate([self._assigned[r] for r in rows])
+        np.add.at(self._counts, (numbers, topics), sign)
+        np.add.at(self._uses, numbers, sign)
+        np.add.at(self._totals, topics, sign)
+        last = [self._assigned[row][-len(self._table.tags_of(row)) :] for row in rows]
+        tags, shape = (
+            self._labels.cells(np.array(rows))[1],
+            (len(self._labels.uses), len(self._totals)),
+        )
+        self._tag_counts.resize(shape)
+        self._tag_counts += sign * counts_of(tags, np.concatenate(last), shape)
+
+
+def _fitted(posts: list[list[int]], settings: LdaSettings, progress: Progress) -> list[Array]:
+    import tomotopy
+
+    seed = settings.seed % 2**31 + 1
+    model = tomotopy.LDAModel(k=settings.topics, alpha=settings.alpha, eta=settings.beta, seed=seed)
+    model.optim_interval = 0  # the priors stay as set
+    for tokens in posts:
+        model.add_doc(list(map(str, tokens)))
+    for done in range(0, settings.iterations, ITERATIONS_AT_ONCE):
+        # One worker, as several would race and no seed would give the same model twice.
+        model.train(step := min(ITERATIONS_AT_ONCE, settings.iterations - done), workers=1)
+        progress("Sampling topics", (done + step) / settings.iterations)
+    return [np.array(post.topics, np.int16) for post in model.docs]

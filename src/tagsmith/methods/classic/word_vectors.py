@@ -1,0 +1,56 @@
+"""A post as the weighted mean of its words' Word2Vec vectors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tagsmith.compiled import Array
+from tagsmith.identity import digest
+from tagsmith.methods.classic.index import counts_of, flattened
+from tagsmith.methods.hashet.space import settings_for
+
+DIMENSIONS = 128
+SMOOTHING = 0.001  # a word weighs a / (a + its share of all words)
+
+
+@dataclass
+class WordVectors:
+    digests: Array  # in place of the words, which may be all that is left of a forgotten post
+    vectors: Array  # weighted already
+
+    @classmethod
+    def train(
+        cls, posts: list[list[str]], seed: int, progress: Callable[[float], None]
+    ) -> "WordVectors":
+        from gensim.models import Word2Vec
+
+        # One worker, as several would race and no seed would give the same model twice.
+        settings = settings_for(len(posts))
+        model = Word2Vec(vector_size=DIMENSIONS, workers=1, seed=seed % 2**32, **settings)
+        model.build_vocab(posts)
+        words = model.wv.index_to_key
+        rates = np.linspace(model.alpha, model.min_alpha, settings["epochs"] + 1)
+        for epoch in range(settings["epochs"] if words else 0):
+            start, end = rates[epoch : epoch + 2]
+            model.train(
+                posts, total_examples=len(posts), epochs=1, start_alpha=start, end_alpha=end
+            )
+            progress((epoch + 1) / settings["epochs"])
+        shares = np.array([model.wv.get_vecattr(w, "count") for w in words]) / sum(map(len, posts))
+        vectors = model.wv.vectors * (SMOOTHING / (SMOOTHING + shares))[:, None]
+        return cls(np.array(list(map(digest, words)), np.int64), vectors.astype(np.float32))
+
+    def means(self, posts: Sequence[list[str]]) -> Array:
+        """A post with no known word gets zeros."""
+        places = self._places
+        owners, words = flattened(
+            [[places[d] for d in map(digest, p) if d in places] for p in posts]
+        )
+        counts = counts_of(owners, words, (len(posts), len(places)))
+        return counts @ self.vectors / counts.sum(axis=1).clip(1)[:, None]
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {word: place for place, word in enumerate(self.digests.tolist())}
