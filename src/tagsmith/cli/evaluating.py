@@ -1,8 +1,106 @@
 """`evaluate`."""
 
-from tagsmith.errors import UnsupportedError
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tagsmith.cli.options import AsJson, Reading, check_output, posts_of, reads_posts
+from tagsmith.cli.output import progress_bar, show, show_json, tell
+from tagsmith.errors import InputError, TagsmithError
+
+METHODS_HELP = (
+    "Each is [LABEL=]METHOD [NAME=VALUE]..., where METHOD may be module:Class; as in "
+    '"blend, small=hashet encoder=minilm".  [default: blend,habit,popular]'
+)
+PROTOCOLS_HELP = "Any of time, text, draft, replay, random, hashet and poudel.  [default: time]"
 
 
-def evaluate() -> None:
-    """Not built yet."""
-    raise UnsupportedError("evaluate is not built yet")
+@reads_posts
+def evaluate(
+    file: Annotated[str, Argument(metavar="FILE", help="Posts; - is standard input.")],
+    reading: Reading,
+    topics_file: Annotated[
+        Path | None, Argument(metavar="[TOPICS]", help="After --topics: topics of your own.")
+    ] = None,
+    methods: Annotated[
+        list[str] | None, Option("--methods", "--method", metavar="A,B", help=METHODS_HELP)
+    ] = None,
+    protocols: Annotated[
+        list[str] | None, Option("--protocol", "--protocols", metavar="A,B", help=PROTOCOLS_HELP)
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="A setting of every method that has it."),
+    ] = None,
+    k: Annotated[int, Option("-k", min=1, help="How many suggestions are scored.")] = 5,
+    test: Annotated[
+        str | None, Option(metavar="FILE", help="Test on these, and train on all of FILE.")
+    ] = None,
+    max_posts: Annotated[int, Option(metavar="N", help="Use the newest N posts.")] = 110_000,
+    max_tests: Annotated[int, Option(metavar="N", help="Test on N posts at most.")] = 10_000,
+    text_only: Annotated[
+        bool, Option("--text-only", help="Hide each test post's author and time.")
+    ] = False,
+    topics: Annotated[
+        bool, Option("--topics", help="Also test topic discovery. With no TOPICS, find them.")
+    ] = False,
+    grow: Annotated[bool, Option("--grow", help="Grow TOPICS through the training posts.")] = False,
+    seed: Annotated[int, Option(metavar="N", help="Of splits, models and intervals.")] = 0,
+    outputs: Annotated[
+        list[Path] | None,
+        Option("-o", "--output", metavar="FILE", help="Write an .html report, .json or .txt."),
+    ] = None,
+    results: Annotated[
+        Path, Option(metavar="FOLDER", help="Keeps each finished result, for later runs.")
+    ] = Path("tagsmith-results"),
+    fresh: Annotated[bool, Option("--fresh", help="Work every result out again.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compare methods on a file of posts."""
+    from tagsmith import evaluation
+    from tagsmith.evaluation.comparison import DEFAULT_METHODS
+    from tagsmith.evaluation.report import ending_of
+    from tagsmith.evaluation.variants import setting
+    from tagsmith.topics import Topics
+
+    if topics_file and not topics:
+        raise InputError(
+            f"evaluate reads one file of posts; is {topics_file} for --test or --topics?"
+        )
+    if grow and not topics_file:
+        raise InputError("--grow needs seeds: --topics TOPICS --grow")
+    for output in outputs or ():
+        ending_of(output)
+        check_output(output, filter(None, (file, test, topics_file)))
+    sources = [reading.open(path) for path in (file, test) if path is not None]
+    with progress_bar() as progress:
+        found = evaluation.evaluate(
+            posts_of(sources[:1], progress),
+            methods or DEFAULT_METHODS,
+            ",".join(protocols or ["time"]),
+            k=k,
+            settings=dict(map(setting, settings or ())),
+            test=None if test is None else posts_of(sources[1:], progress),
+            max_posts=max_posts,
+            max_tests=max_tests,
+            text_only=text_only,
+            topics=Topics.load(topics_file) if topics_file else topics,
+            grow=grow,
+            seed=seed,
+            results=results,
+            fresh=fresh,
+            source=" and ".join(Path(source.report.name).name for source in sources),
+            progress=progress,
+        )
+    for source in sources:
+        tell(source.report.summary())
+    for output in outputs or ():
+        found.save(output)
+    if as_json:
+        show_json(found.as_dict())
+    else:
+        for line in str(found).split("\n"):
+            show(line)
+    if not any(section.results for section in found.sections.values()):
+        raise TagsmithError("no method finished")

@@ -1,0 +1,138 @@
+"""The posts that can be examined on, and their division into training and test."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from itertools import compress
+from typing import Any, NamedTuple
+
+from tagsmith.errors import InputError
+from tagsmith.evaluation.copies import near_copies, words_of
+from tagsmith.post import Post, in_chunks, spellings_of
+from tagsmith.sources import as_posts
+from tagsmith.text.keys import tag_key
+
+FEWEST_WORDS = 3
+
+
+class Case(NamedTuple):
+    post: Post
+    tags: tuple[str, ...]  # keys
+    wording: str
+
+
+@dataclass(eq=False)
+class Split:
+    """One model, trained on `training`, serves every protocol that shares a split."""
+
+    how: str
+    training: list[Case]
+    test: list[Case]
+    left_out: Counter[str]
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        return Counter(tag for case in self.training for tag in case.tags)
+
+    @cached_property
+    def authors(self) -> set[str]:
+        return {case.post.author for case in self.training if case.post.author}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint_of(case.post for case in self.training)
+
+
+class Corpus:
+    """Posts with a hashtag, three other words and a wording not seen before, oldest first."""
+
+    def __init__(self, posts: Any, test: Any, max_posts: int, max_tests: int, seed: int) -> None:
+        self._max_tests, self._seed = max_tests, seed
+        self._left_out: Counter[str] = Counter()
+        cases = list(self._usable(posts))
+        times = [case.post.created_at for case in cases if case.post.created_at]
+        self.is_dated = 2 * len(times) > len(cases) and min(times) < max(times)
+        if self.is_dated:  # an undated post might come from the test's future
+            cases = _by_time(self._only(cases, [bool(c.post.created_at) for c in cases], "undated"))
+        cases = self._each_wording_once(cases)
+        if not self.is_dated:  # the end of a file that is sorted by subject is no fair sample
+            random.Random(seed).shuffle(cases)
+        self._left_out["over the limit on posts"] = max(0, len(cases) - max_posts)
+        self._cases = cases[-max_posts:]
+        self._own_test = None if test is None else self._read_test(test)
+
+    def split(self, at_random: bool, share: float, keep_copies: bool = False) -> Split:
+        """The last `share` of the posts is the test, unless the user brought one."""
+        cases, left_out = self._cases, self._left_out.copy()
+        if self._own_test is not None:
+            how, training, test = "by your test posts", cases, self._own_test
+        else:
+            how = "at random" if at_random or not self.is_dated else "by time"
+            if at_random and self.is_dated:
+                cases = random.Random(self._seed).sample(cases, len(cases))
+            start = len(cases) - min(int(share * len(cases)), self._max_tests)
+            training, test = cases[:start], cases[start:]
+        if not keep_copies:
+            copies = near_copies([case.wording for case in training + test], len(training))
+            left_out["near-copies in the test"] = sum(copies)
+            test = [case for case, is_copy in zip(test, copies, strict=True) if not is_copy]
+        if not training or not test:
+            counts = f"{len(training):,} to train on and {len(test):,} to test"
+            raise InputError(f"too few posts to evaluate: {counts}{listed(+left_out)}")
+        return Split(how, training, test, +left_out)
+
+    def _read_test(self, posts: Any) -> list[Case]:
+        cases = list(self._usable(posts))
+        if all(case.post.created_at for case in cases):
+            cases = _by_time(cases)
+        self._left_out["over the limit on test posts"] = max(0, len(cases) - self._max_tests)
+        return cases[: self._max_tests]
+
+    def _usable(self, posts: Any) -> Iterator[Case]:
+        for chunk in in_chunks(as_posts(posts), 2000):
+            texts = [post.text for post in chunk]
+            for post, written, words in zip(
+                chunk, spellings_of(chunk), words_of(texts), strict=True
+            ):
+                if post.is_repost:
+                    self._left_out["reposted"] += 1
+                elif not written:
+                    self._left_out["with no hashtag"] += 1
+                elif len(words) < FEWEST_WORDS:
+                    self._left_out["with under three other words"] += 1
+                else:
+                    # Without its id, no post can pass for an edit of another.
+                    own = Post(post.text, post.author, post.created_at, lang=post.lang)
+                    own.given_tags = post.given_tags
+                    yield Case(own, tuple(dict.fromkeys(map(tag_key, written))), " ".join(words))
+
+    def _each_wording_once(self, cases: list[Case]) -> list[Case]:
+        first: dict[str, Case] = {}
+        return self._only(cases, [first.setdefault(c.wording, c) is c for c in cases], "repeated")
+
+    def _only(self, cases: list[Case], kept: list[bool], the_others_are: str) -> list[Case]:
+        self._left_out[the_others_are] += kept.count(False)
+        return list(compress(cases, kept))
+
+
+def listed(left_out: dict[str, int]) -> str:
+    counts = ", ".join(f"{count:,} {why}" for why, count in left_out.items())
+    return counts and f"; left out {counts}"
+
+
+def fingerprint_of(posts: Iterable[Post]) -> str:
+    return hashed(
+        [(p.text, p.author, p.created_at and p.created_at.timestamp(), p.given_tags) for p in posts]
+    )
+
+
+def hashed(value: Any) -> str:
+    return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
+
+
+def _by_time(cases: list[Case]) -> list[Case]:
+    return sorted(cases, key=lambda case: case.post.created_at or 0)

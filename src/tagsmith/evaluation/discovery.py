@@ -1,0 +1,81 @@
+"""HASHET's figure 13: do the suggested tags give a post the topic that its own tags give it?"""
+
+from collections import Counter
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from tagsmith.errors import InputError
+from tagsmith.evaluation.answers import Answers, Results
+from tagsmith.evaluation.corpus import Split
+from tagsmith.evaluation.metrics import Ratio
+from tagsmith.evaluation.protocols import Exam
+from tagsmith.methods.protocol import Progress
+from tagsmith.suggestion import Suggestion
+from tagsmith.topics import AMBIGUOUS, NEUTRAL, TagSpace, Topics, find_topics, grow, label
+
+VERDICTS = ("correct", "incorrect", NEUTRAL, AMBIGUOUS)
+
+
+class _KeptTopics(BaseModel):
+    topics: dict[str, tuple[str, ...]]
+    about: dict[str, Any] = {}
+
+
+def topics_of(
+    split: Split, seeds: Topics | None, language: str, seed: int, kept: Results, progress: Progress
+) -> Topics:
+    """Found, or grown from seeds, in the training posts alone."""
+    about = {
+        "data": split.fingerprint,
+        "seeds": seeds and seeds.as_dict(),
+        "language": language,
+        "seed": seed,
+        "version": version("tagsmith"),
+    }
+    if found := kept.get(about, _KeptTopics):
+        return Topics(found.topics)
+    posts = [case.post for case in split.training]
+    if seeds is None:
+        topics = find_topics(posts, language=language, seed=seed, progress=progress)
+    else:
+        topics = grow(seeds, TagSpace.train(posts, language=language, seed=seed, progress=progress))
+    kept.keep(about, _KeptTopics(topics=dict(topics)))
+    return topics
+
+
+class TopicExam:
+    """Only the test posts whose own tags lie in exactly one topic count."""
+
+    def __init__(self, exam: Exam, topics: Topics) -> None:
+        self.topics = topics
+        self._true = np.array([topics.of_tags(case.tags) for case in exam.cases])
+        self.counted = ~np.isin(self._true, [NEUTRAL, AMBIGUOUS])
+        if not self.counted.any():
+            raise InputError(f"no test post of protocol {exam.name} has tags of just one topic")
+        sizes = Counter(topics.of_tags(case.tags) for case in exam.split.training)
+        self.largest = max(topics, key=sizes.__getitem__)
+
+    def baseline(self) -> Ratio:
+        """Always answering with the topic that has the most training posts."""
+        return Ratio(self._true == self.largest, self.counted)
+
+    def ratios(self, answers: Answers) -> dict[str, Ratio]:
+        rows = [
+            list(map(Suggestion, *row)) for row in zip(answers.tags, answers.scores, strict=True)
+        ]
+        said = np.array([label(self.topics, row, "paper").topic for row in rows])
+        surest = np.array([label(self.topics, row, "confidence").topic for row in rows])
+        verdicts = {
+            "correct": said == self._true,
+            "incorrect": (said != self._true) & ~np.isin(said, [NEUTRAL, AMBIGUOUS]),
+            NEUTRAL: said == NEUTRAL,
+            AMBIGUOUS: said == AMBIGUOUS,
+            "correct_by_confidence": surest == self._true,
+        }
+        return {
+            f"topic_{name}": Ratio(posts & self.counted, self.counted)
+            for name, posts in verdicts.items()
+        }

@@ -1,0 +1,144 @@
+"""What a model trains on, and what it is shown of each test post."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
+
+from tagsmith.errors import InputError
+from tagsmith.evaluation.corpus import Case, Corpus, Split, fingerprint_of, hashed
+from tagsmith.post import Post, in_chunks, spellings_of
+from tagsmith.text.hashtags import without_hashtags
+from tagsmith.text.keys import tag_key
+
+TEST_SHARE, HASHET_TEST_SHARE = 0.1, 0.25
+HASHET_MOST_TAGS = 5
+HASHET_RARE_USES = 10  # its authors' code has no label for a tag used this often or less
+POUDEL_FEWEST_TAGS = 3
+
+
+def _cut_out(texts: Sequence[str]) -> list[str]:
+    """Even spacing, since a gap would show where a hashtag stood."""
+    return [" ".join(text.split()) for text in without_hashtags(texts)]
+
+
+def _as_drafts(texts: Sequence[str]) -> list[str]:
+    return [" ".join(t.lower().split()) for t in without_hashtags(texts, [True] * len(texts))]
+
+
+def _without_signs(texts: Sequence[str]) -> list[str]:
+    return [" ".join(text.replace("#", " ").replace("＃", " ").split()) for text in texts]
+
+
+class Protocol(NamedTuple):
+    summary: str
+    split: Literal["time", "random", "hashet"] = "time"
+    reword: Callable[[Sequence[str]], list[str]] = _cut_out
+    warning: str = ""
+    text_only: bool = False
+    learns: bool = False
+    tags: range | None = None  # how many a test post may have
+
+
+PROTOCOLS = {
+    "time": Protocol("Trained once. Test posts have their hashtags cut out whole."),
+    "text": Protocol("As time, but test posts have no author and no time.", text_only=True),
+    "draft": Protocol(
+        "As time, but in lower case, and hashtags inside the sentence become words.",
+        reword=_as_drafts,
+        warning="Drafts spell out some of their own answers.",
+    ),
+    "replay": Protocol("As time, but each test post is learned once it is scored.", learns=True),
+    "random": Protocol(
+        "As time, but the test is a random tenth of the posts.",
+        "random",
+        warning="A random split lets the model see the test's future.",
+    ),
+    "hashet": Protocol(
+        "As HASHET's published code: a random quarter is the test, only the # is dropped, and "
+        "only tags used over 10 times count. Test posts have five tags at most.",
+        "hashet",
+        _without_signs,
+        warning="This protocol shows the model its answer: each hashtag stays in the text as a "
+        "word. Use it only to compare with the paper.",
+        tags=range(1, HASHET_MOST_TAGS + 1),
+    ),
+    "poudel": Protocol(
+        "As time, on the test posts with three tags or more.", tags=range(POUDEL_FEWEST_TAGS, 2**31)
+    ),
+}
+
+
+@dataclass(eq=False)
+class Exam:
+    """A protocol's questions. `drafts[i]` is what a model is shown of `cases[i]`."""
+
+    name: str
+    protocol: Protocol
+    split: Split
+    cases: list[Case]
+    drafts: list[Post]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all that a model's answers can depend on."""
+        learned = [case.post for case in self.cases] if self.protocol.learns else []
+        return hashed([self.split.fingerprint, *map(fingerprint_of, (self.drafts, learned))])
+
+
+def check_protocols(names: Sequence[str]) -> None:
+    for name in names or [""]:
+        if name not in PROTOCOLS:
+            raise InputError(f"there is no protocol {name!r}; choose from {', '.join(PROTOCOLS)}")
+
+
+def set_exams(corpus: Corpus, names: Sequence[str], text_only: bool) -> list[Exam]:
+    @cache
+    def split_by(kind: str) -> Split:
+        if kind == "hashet":
+            return _as_in_hashets_code(corpus.split(True, HASHET_TEST_SHARE, keep_copies=True))
+        return corpus.split(kind == "random", TEST_SHARE)
+
+    exams = []
+    for name in dict.fromkeys(names):
+        protocol = PROTOCOLS[name]
+        protocol = protocol._replace(text_only=protocol.text_only or text_only)
+        is_by_time = protocol.split == "random" and not corpus.is_dated  # and that is random too
+        split = split_by("time" if is_by_time else protocol.split)
+        cases = [c for c in split.test if protocol.tags is None or len(c.tags) in protocol.tags]
+        if not cases:
+            raise InputError(f"no test post has the number of tags that protocol {name} needs")
+        exams.append(Exam(name, protocol, split, cases, _drafts_of(cases, protocol)))
+    return exams
+
+
+def _drafts_of(cases: list[Case], protocol: Protocol) -> list[Post]:
+    drafts = []
+    for posts in in_chunks((case.post for case in cases), 2000):
+        for post, text in zip(posts, protocol.reword([post.text for post in posts]), strict=True):
+            author, time = (None, None) if protocol.text_only else (post.author, post.created_at)
+            drafts.append(Post(text, author, time, lang=post.lang))
+    return drafts
+
+
+def _as_in_hashets_code(split: Split) -> Split:
+    """Training posts, too, keep their hashtags as words, so a model learns to read them."""
+    uses = Counter(tag for case in split.training + split.test for tag in case.tags)
+
+    def labelled(cases: list[Case]) -> list[Case]:
+        kept = []
+        for posts in in_chunks((case.post for case in cases), 2000):
+            texts = _without_signs([post.text for post in posts])
+            for post, text, written in zip(posts, texts, spellings_of(posts), strict=True):
+                if tags := [tag for tag in written if uses[tag_key(tag)] > HASHET_RARE_USES]:
+                    own = Post(text, post.author, post.created_at, lang=post.lang, tags=tags)
+                    kept.append(Case(own, tuple(dict.fromkeys(map(tag_key, tags))), ""))
+        return kept
+
+    training, test = labelled(split.training), labelled(split.test)
+    if not training or not test:
+        raise InputError(f"protocol hashet needs tags used over {HASHET_RARE_USES} times")
+    lost = len(split.training) + len(split.test) - len(training) - len(test)
+    left_out = split.left_out + Counter({"with only rare tags": lost})
+    return replace(split, training=training, test=test, left_out=left_out)

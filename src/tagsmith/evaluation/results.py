@@ -1,0 +1,168 @@
+"""What came out under one protocol."""
+
+import random
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from tagsmith.errors import InputError
+from tagsmith.evaluation.answers import Answers
+from tagsmith.evaluation.discovery import TopicExam
+from tagsmith.evaluation.intervals import Estimate, estimates
+from tagsmith.evaluation.metrics import Bin, Marking, calibration_error, hashet_name
+from tagsmith.evaluation.protocols import HASHET_MOST_TAGS, Exam
+from tagsmith.evaluation.variants import Entrant
+from tagsmith.text.keys import tag_key
+from tagsmith.topics import Topics
+
+SAMPLES = 8
+PAIRED = ("recall", "precision_at_1", "F@k,0", "poudel_accuracy", "topic_correct")
+
+
+@dataclass
+class Result:
+    """One method's figures. A metric with no post to go on is absent."""
+
+    label: str
+    method: str
+    settings: dict[str, Any]
+    metrics: dict[str, Estimate]
+    by_tag_count: dict[int, dict[str, float]]  # HASHET's metrics, by the true number of tags
+    calibration: list[Bin]
+    calibration_error: float | None
+    training_seconds: float
+    training_cpu_seconds: float
+    posts_a_second: float
+    ranked: list[list[str]] = field(repr=False)  # the best tags for each test post
+
+    @property
+    def expands_locally(self) -> bool:
+        return hashet_name("F", 1, local=True) in self.metrics
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "ranked"} | {
+            "metrics": {name: estimate.as_dict() for name, estimate in self.metrics.items()},
+            "calibration": [each._asdict() for each in self.calibration],
+        }
+
+
+class Sample(NamedTuple):
+    text: str  # as the models saw it
+    tags: tuple[str, ...]
+    suggested: dict[str, list[tuple[str, bool]]]  # each method's tags, and whether each is right
+
+
+@dataclass
+class TopicTest:
+    topics: Topics
+    posts: int  # in the test, with tags of exactly one topic
+    largest: str  # in training
+    baseline: Estimate  # the share of those posts that are in it
+
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | self.topics.as_dict() | {"baseline": self.baseline.as_dict()}
+
+
+class Section:
+    """`section[label]` is a method's `Result`; `failures` says why another has none."""
+
+    def __init__(self, exam: Exam, k: int, seed: int, topics: Topics | None) -> None:
+        self.protocol, self.k = exam.name, k
+        self.summary, self.warning = exam.protocol.summary, exam.protocol.warning
+        self.data: dict[str, Any] = {
+            "split": exam.split.how,
+            "training_posts": len(exam.split.training),
+            "test_posts": len(exam.cases),
+            "left_out": dict(exam.split.left_out),
+            "text_only": exam.protocol.text_only,
+            "fingerprint": exam.fingerprint,
+        }
+        self.results: dict[str, Result] = {}
+        self.failures: dict[str, str] = {}
+        self.topics: TopicTest | None = None
+        self._exam, self._seed = exam, seed
+        self._topic_exam = None if topics is None else TopicExam(exam, topics)
+        if by_topic := self._topic_exam:
+            baseline = estimates({"baseline": by_topic.baseline()}, seed)["baseline"]
+            posts = int(by_topic.counted.sum())
+            self.topics = TopicTest(by_topic.topics, posts, by_topic.largest, baseline)
+
+    def __getitem__(self, label: str) -> Result:
+        if label in self.failures:
+            raise InputError(f"{label} has no result: {self.failures[label]}")
+        return self.results[label]
+
+    def add(self, entrant: Entrant, answers: Answers) -> None:
+        marking = Marking(self._exam, answers, self.k)
+        ratios, bins = marking.ratios(), marking.calibration()
+        if self._topic_exam:
+            ratios |= self._topic_exam.ratios(answers)
+        hashets = {name: ratio for name, ratio in ratios.items() if "@k," in name}
+        self.results[entrant.label] = Result(
+            entrant.label,
+            entrant.name,
+            entrant.values,
+            estimates(ratios, self._seed),
+            {
+                count: {name: ratio.over(marking.true == count) for name, ratio in hashets.items()}
+                for count in range(1, HASHET_MOST_TAGS + 1)
+                if count in marking.true
+            },
+            bins,
+            calibration_error(bins),
+            answers.training_seconds,
+            answers.training_cpu_seconds,
+            answers.posts_a_second,
+            answers.tags,
+        )
+
+    def ranking(self) -> list[Result]:
+        """By recall, best first."""
+        return sorted(self.results.values(), key=lambda result: -result.metrics["recall"].value)
+
+    def difference(self, one: str, other: str, metric: str = "recall") -> Estimate:
+        """How far `one` is ahead of `other`, with both scored on the same resampled posts."""
+        return self[one].metrics[metric] - self[other].metrics[metric]
+
+    def samples(self, count: int = SAMPLES) -> list[Sample]:
+        """Test posts drawn at random, and not for how well they went."""
+        posts = range(len(self._exam.cases))
+        drawn = random.Random(self._seed).sample(posts, min(count, len(posts)))
+        return [self._sample(post, self.ranking(), self.k) for post in drawn]
+
+    def expansion_sample(self) -> Sample | None:
+        """As in HASHET's figure 8b: of two true tags, the best method finds one only at n = 1."""
+        best = self.ranking()[:1]
+        for post, case in enumerate(self._exam.cases):
+            if best and len(case.tags) == 2:
+                sample = self._sample(post, best, 3)
+                hits = [is_right for _, is_right in sample.suggested[best[0].label]]
+                if sum(hits) == 2 and hits[2:] == [True]:
+                    return sample
+        return None
+
+    def as_dict(self) -> dict[str, Any]:
+        ranking = self.ranking()
+        return {
+            "summary": self.summary,
+            "warning": self.warning or None,
+            "data": self.data,
+            "methods": {result.label: result.as_dict() for result in ranking},
+            "failures": self.failures,
+            "differences": [
+                {"one": one.label, "other": other.label, "metric": metric}
+                | self.difference(one.label, other.label, metric).as_dict()
+                for one, other in combinations(ranking, 2)
+                for metric in PAIRED
+                if metric in one.metrics
+            ],
+            "topics": self.topics and self.topics.as_dict(),
+        }
+
+    def _sample(self, post: int, results: list[Result], k: int) -> Sample:
+        true = self._exam.cases[post].tags
+        suggested = {
+            result.label: [(tag, tag_key(tag) in true) for tag in result.ranked[post][:k]]
+            for result in results
+        }
+        return Sample(self._exam.drafts[post].text, tuple("#" + key for key in true), suggested)

@@ -1,0 +1,127 @@
+"""The methods to compare, each with its settings and a label."""
+
+import inspect
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tagsmith.errors import InputError, TagsmithError
+from tagsmith.evaluation.corpus import hashed
+from tagsmith.methods import METHODS, method_named
+from tagsmith.methods.protocol import Learns, Settings
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A method's name, "module:Class" or class, with settings of its own."""
+
+    method: str | type
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    label: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "Variant":
+        """From `[LABEL=]METHOD [NAME=VALUE]...`, quoted as in a shell."""
+        words = shlex.shlex(text, posix=True)
+        words.whitespace_split, words.commenters, words.escape = True, "", ""
+        try:
+            head, *rest = words
+        except ValueError:
+            raise InputError(f"expected [LABEL=]METHOD [NAME=VALUE]..., not {text!r}") from None
+        label, _, method = head.rpartition("=")
+        return cls(method, dict(map(setting, rest)), label)
+
+
+@dataclass
+class Entrant:
+    """A variant with every setting worked out, or the reason why it can't run."""
+
+    label: str
+    method: Any
+    name: str
+    settings: Settings | None = None
+    learns: bool = False
+    code: str | None = ""  # a user's class changes with no new version. None: it can't be read
+    error: str | None = None
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.settings.model_dump(mode="json") if self.settings else {}
+
+
+Methods = str | type | Variant | Iterable[str | type | Variant]
+
+
+def setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"a setting is NAME=VALUE, not {text!r}; commas go between methods")
+    return name.strip().replace("-", "_"), value
+
+
+def enter(
+    methods: Methods, shared: Mapping[str, Any], seed: int, others: set[str]
+) -> list[Entrant]:
+    """A slip in a name or a setting is refused here, before any of the long work.
+
+    `others` are the shared settings that something besides the methods reads.
+    """
+    entrants = [_entrant(variant, {"seed": seed, **shared}) for variant in _variants(methods)]
+    if not entrants:
+        raise InputError("name at least one method to evaluate")
+    label, count = Counter(entrant.label for entrant in entrants).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"two methods are labelled {label!r}; tell them apart with LABEL=METHOD")
+    if not any(entrant.error for entrant in entrants):
+        known = others.union(*(entrant.values for entrant in entrants))
+        if unknown := sorted(shared.keys() - known):
+            raise InputError(f"none of these methods has a setting {unknown[0]!r}")
+    return entrants
+
+
+def described(error: Exception) -> str:
+    kind = "" if isinstance(error, TagsmithError) else f"{type(error).__name__}: "
+    return " ".join(f"{kind}{error}".split())
+
+
+def _variants(methods: Methods) -> Iterable[Variant]:
+    for item in [methods] if isinstance(methods, str | type | Variant) else methods:
+        if isinstance(item, str):
+            yield from map(Variant.parse, filter(str.strip, item.split(",")))
+        else:
+            yield item if isinstance(item, Variant) else Variant(item)
+
+
+def _entrant(variant: Variant, shared: Mapping[str, Any]) -> Entrant:
+    method: Any = variant.method
+    name = f"{method.__module__}:{method.__qualname__}" if isinstance(method, type) else str(method)
+    own = (f"{key}={value}" for key, value in variant.settings.items())
+    entrant = Entrant(variant.label or " ".join([name.rpartition(":")[2], *own]), method, name)
+    try:
+        scorer = method_named(method)
+    except InputError:
+        raise
+    except Exception as error:  # a missing extra, or a module that fails as it is imported
+        entrant.error = described(error)
+        return entrant
+    values = {key: value for key, value in shared.items() if key in scorer.Settings.model_fields}
+    try:
+        entrant.settings = scorer.Settings.checked({**values, **variant.settings})
+    except InputError as error:
+        raise InputError(f"{entrant.label}: {error}") from None
+    entrant.learns = issubclass(scorer, Learns)
+    if name not in METHODS:
+        entrant.code = _code_of(scorer)
+    return entrant
+
+
+def _code_of(scorer: type) -> str | None:
+    """A hash of the file that defines a class. One made in a function may hide more than that."""
+    try:
+        source = Path(inspect.getfile(scorer)).read_bytes()
+    except (OSError, TypeError):  # as in a notebook
+        return None
+    return None if "<locals>" in scorer.__qualname__ else hashed(source.hex())
