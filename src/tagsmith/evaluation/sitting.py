@@ -87,7 +87,7 @@ class Sitting:
             tags=tags,
             scores=[[suggestion.score for suggestion in row] for row in ranked],
             are_probabilities=model.gives_probabilities,
-            neighbours=None if exam.protocol.learns else _neighbours(model, tags),
+            neighbours={} if exam.protocol.learns else _neighbours(model, tags),
             training_seconds=seconds[0],
             training_cpu_seconds=seconds[1],
             posts_a_second=rate,
@@ -96,20 +96,19 @@ class Sitting:
     def _suggestions(self, model: Recommender, exam: Exam) -> Iterator[list[list[Suggestion]]]:
         if exam.protocol.learns:
             for draft, case in zip(exam.drafts, exam.cases, strict=True):
-                yield [model.suggest(draft, self._depth)]
+                yield [model.suggest(draft, self._depth, as_is=True)]
                 model.learn([case.post])
         else:
             for start in range(0, len(exam.drafts), DRAFTS_AT_ONCE):
                 drafts = exam.drafts[start : start + DRAFTS_AT_ONCE]
-                yield model.suggest_many(drafts, self._depth)
+                yield model.suggest_many(drafts, self._depth, as_is=True)
 
 
-def _neighbours(model: Recommender, ranked: list[list[str]]) -> dict[str, list[str]] | None:
+def _neighbours(model: Recommender, ranked: list[list[str]]) -> dict[str, list[str]]:
     """These give local expansion for every k and n, with no further pass through the model."""
     tags = sorted({tag for row in ranked for tag in row[:HASHET_MOST_TAGS]})
     try:
-        return {
-            tag: [near.tag for near in model.related(tag, MOST_EXPANSION)] for tag in tags
-        } or None
+        near = {tag: model.related(tag, MOST_EXPANSION, as_is=True) for tag in tags}
     except UnsupportedError:
-        return None
+        return {}
+    return {tag: [other.tag for other in others] for tag, others in near.items()}

@@ -96,8 +96,10 @@ def _summary(results: list[Result], k: int) -> Table:
 
 def _expansion(results: list[Result], letter: str) -> Table:
     rows = [
-        [result.label + ", local" * local]
-        + _cells(result, (hashet_name(letter, n, local) for n in EXPANSIONS))
+        [
+            result.label + ", local" * local,
+            *_cells(result, (hashet_name(letter, n, local) for n in EXPANSIONS)),
+        ]
         for result in results
         for local in sorted({False, result.expands_locally})
     ]
@@ -131,7 +133,7 @@ def _topics(section: Section, results: list[Result]) -> Table:
     right = test.baseline.value
     rows.append(["(the largest topic)", repr(test.baseline), *map(_cell, (1 - right, 0, 0, right))])
     return Table(
-        f"Topic discovery: {counted(len(test.topics), 'topic')}, {counted(test.posts, 'test post')}",
+        f"Topic discovery: {counted(len(test.topics), 'topic')}, {counted(test.posts, 'post')}",
         "As in HASHET's figure 13, on the posts whose own tags lie in one topic. By confidence is "
         "the share correct when the suggestions' scores choose the topic. The last row always "
         f"answers “{test.largest}”.",

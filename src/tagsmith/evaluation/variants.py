@@ -10,7 +10,7 @@ from typing import Any
 
 from tagsmith.errors import InputError, TagsmithError
 from tagsmith.evaluation.corpus import hashed
-from tagsmith.methods import METHODS, method_named
+from tagsmith.methods import METHODS, method_named, name_of
 from tagsmith.methods.protocol import Learns, Settings
 
 
@@ -40,7 +40,7 @@ class Entrant:
     """A variant with every setting worked out, or the reason why it can't run."""
 
     label: str
-    method: Any
+    method: str | type
     name: str
     settings: Settings | None = None
     learns: bool = False
@@ -96,8 +96,10 @@ def _variants(methods: Methods) -> Iterable[Variant]:
 
 
 def _entrant(variant: Variant, shared: Mapping[str, Any]) -> Entrant:
-    method: Any = variant.method
-    name = f"{method.__module__}:{method.__qualname__}" if isinstance(method, type) else str(method)
+    method = variant.method
+    if not isinstance(method, str | type):
+        raise InputError(f"a method is a name or a class, not {method!r}")
+    name = name_of(method)
     own = (f"{key}={value}" for key, value in variant.settings.items())
     entrant = Entrant(variant.label or " ".join([name.rpartition(":")[2], *own]), method, name)
     try:
