@@ -37,6 +37,7 @@ class Store:
         self._database = Database(location)
         self._identity: str | None = None
         self.name = self._database.name  # holds no password
+        self.is_file = self._database.path is not None
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,1 @@
+"""Suggestions over HTTP, from a model that follows a store's log."""

@@ -1,0 +1,116 @@
+"""What every request passes first: its host, origin, token and size."""
+
+import asyncio
+import hmac
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from fastapi import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tagsmith.errors import InputError
+from tagsmith.server.faults import log_fault
+from tagsmith.server.replies import refusal
+from tagsmith.server.schemas import LARGEST_BODY
+from tagsmith.server.writing import WRITING_PATHS
+
+BODY_PATIENCE = 30  # seconds
+_TOO_LARGE = f"the body is larger than the limit of {LARGEST_BODY >> 20} MiB"
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str = ""
+    origins: tuple[str, ...] = ()  # of the web pages that may call, besides the server's own
+    hosts: tuple[str, ...] | None = ()  # names that it answers to besides loopback's; None is all
+
+    def __repr__(self) -> str:
+        return f"Access(origins={self.origins}, hosts={self.hosts})"
+
+
+def as_origin(text: str) -> str:
+    """As a browser sends it."""
+    if text == "*":
+        return text
+    scheme, _, rest = text.lower().partition("://")
+    if not rest or "/" in (host := rest.rstrip("/")):
+        raise InputError(f"an origin is like https://example.org, not {text!r}")
+    return f"{scheme}://" + host.removesuffix({"http": ":80", "https": ":443"}.get(scheme, ""))
+
+
+def host_name(host: str) -> str:
+    """Without the port."""
+    try:
+        return urlsplit(host if "//" in host else f"//{host}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+        self._good_host: bytes | None = None  # the last one, as nearly all requests share it
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        body = self._refusal(scope["path"], headers) or await _body(receive)
+        if isinstance(body, Response):
+            return await body(scope, receive, send)
+
+        async def receive_again() -> Message:
+            return {"type": "http.request", "body": body}
+
+        # `curl -d` calls its JSON a form. Forms from other sites are stopped by their origin.
+        scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())
+        try:
+            await self._app(scope, receive_again, send)
+        except Exception as error:
+            log_fault("A request failed", error)
+            await refusal(500, "a fault in tagsmith; its log says where")(scope, receive, send)
+
+    def _refusal(self, path: str, headers: dict[bytes, bytes]) -> Response | None:
+        access, host = self._access, headers.get(b"host", b"")
+        if access.hosts is not None and host != self._good_host:
+            # Or a web page could point its own name at loopback, and so pass for this origin.
+            name = host_name(host.decode("latin-1"))
+            if not is_loopback(name) and name not in access.hosts:
+                return refusal(403, "this host name is not allowed; see --allow-host")
+            self._good_host = host
+        if (origin := headers.get(b"origin")) is not None:
+            is_own = origin.partition(b"://")[2] == host
+            if not (is_own or {"*", origin.decode("latin-1")}.intersection(access.origins)):
+                return refusal(403, "this origin is not allowed; see --allow-origin")
+        if path in WRITING_PATHS:
+            if not access.token:
+                return refusal(403, "this route is off, as the server has no TAGSMITH_TOKEN")
+            scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+            is_right = hmac.compare_digest(token.strip(), access.token.encode())
+            if not is_right or scheme.lower() != b"bearer":
+                why = "this route needs the header Authorization: Bearer, with the right token"
+                return refusal(401, why, {"WWW-Authenticate": "Bearer"})
+        if int(headers.get(b"content-length", 0)) > LARGEST_BODY:
+            return refusal(413, _TOO_LARGE)
+        return None
+
+
+async def _body(receive: Receive) -> bytes | Response:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_PATIENCE):
+            while (message := await receive())["type"] == "http.request":
+                body += message.get("body", b"")
+                if len(body) > LARGEST_BODY:
+                    return refusal(413, _TOO_LARGE)
+                if not message.get("more_body"):
+                    return bytes(body)
+    except TimeoutError:
+        pass
+    return refusal(408, f"the body didn't arrive within {BODY_PATIENCE} seconds")

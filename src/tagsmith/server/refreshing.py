@@ -1,0 +1,86 @@
+"""Training runs in a process of its own: in a thread, it would take the GIL from every request."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from tagsmith.errors import TagsmithError
+from tagsmith.server.faults import log_fault
+from tagsmith.server.replica import Bookmark, Replica
+from tagsmith.store import Store
+
+FEWEST_POSTS, GROWTH = 200, 0.5  # so many new posts, and that share of the old, are due at once
+LEAST_REST = 30.0  # seconds between trainings,
+REST_PER_SECOND = 4  # and for each second that the last one took
+
+
+class Refresher:
+    """Trains when the posts have grown by half, and `every` so many seconds if any changed."""
+
+    def __init__(self, path: Path, location: str, every: float) -> None:
+        self._job, self._every = json.dumps([str(path), location]), every
+        self._process: subprocess.Popen[str] | None = None
+        self._started, self._rested = time.monotonic(), -math.inf
+
+    def is_due(self, mark: Bookmark) -> bool:
+        now = time.monotonic()
+        if not self._every or self._process or now < self._rested:
+            return False
+        has_grown = mark.learned >= max(FEWEST_POSTS, GROWTH * mark.trained_on)
+        return has_grown or (mark.is_stale and now > self._started + self._every)
+
+    def start(self) -> None:
+        self._started = time.monotonic()
+        command = [sys.executable, "-P", "-m", __name__]
+        # In its own session, Ctrl-C doesn't reach it. In a pipe, no other user sees the password.
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, text=True, start_new_session=True
+        )
+        print(self._job, file=self._process.stdin, flush=True)
+
+    def has_ended(self) -> bool:
+        return self._process is not None and self._process.poll() is not None
+
+    def collect(self) -> None:
+        if status := self.stop():
+            raise TagsmithError(f"its process ended with status {status}")
+
+    def stop(self) -> int:
+        if not (process := self._process):
+            return 0
+        process.terminate()
+        process.communicate()
+        now, self._process = time.monotonic(), None
+        rest = max(LEAST_REST, REST_PER_SECOND * (now - self._started))
+        self._rested = now + min(rest, self._every)
+        return process.returncode
+
+
+def _end_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the pipe closes, even after a kill -9
+    os._exit(1)
+
+
+def _main() -> None:
+    path, location = json.loads(input())
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(10)
+    try:
+        with Store(location) as store:
+            replica = Replica(Path(path), store)
+            replica.refresh()
+    except (TagsmithError, OSError) as error:
+        sys.exit(str(error))
+    except Exception as error:
+        log_fault("Training failed", error)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _main()

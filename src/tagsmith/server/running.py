@@ -1,0 +1,60 @@
+"""From a model's path to a server that answers, and back to a saved model."""
+
+import gc
+import logging
+import os
+import socket
+import sys
+
+import uvicorn
+
+from tagsmith.errors import InputError
+from tagsmith.server.api import make_api
+from tagsmith.server.faults import log
+from tagsmith.server.guard import Access
+from tagsmith.server.service import Service
+
+MOST_CONNECTIONS = 1000
+GIL_TURN = 0.0005  # seconds. A request waits this long for a busy thread, several times over.
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Before the slow work, so that a port in use is told at once."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=MOST_CONNECTIONS)
+    except OSError as error:
+        why = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        raise InputError(f"can't listen on {host}, port {port}: {why}") from None
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def log_to_standard_error() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    for logger, level in ((log, logging.INFO), (logging.getLogger("uvicorn"), logging.WARNING)):
+        logger.addHandler(handler)
+        logger.setLevel(level)
+
+
+def answer(service: Service, access: Access, listener: socket.socket) -> None:
+    """Until a signal ends it."""
+    config = uvicorn.Config(
+        make_api(service, access),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        limit_concurrency=MOST_CONNECTIONS,
+        timeout_graceful_shutdown=5,
+    )
+    sys.setswitchinterval(GIL_TURN)
+    gc.collect()
+    gc.freeze()  # a full collection would pause every request to walk the libraries' objects
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,165 @@
+"""The bodies of requests and replies, and their limits. The OpenAPI document derives from these."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+from tagsmith.post import LONGEST_POST, Post
+from tagsmith.suggestion import Suggestion
+
+LARGEST_BODY = 8 * 2**20  # bytes
+MOST_DRAFTS, MOST_POSTS, MOST_TAGS, MOST_K = 1000, 10_000, 1000, 100
+LONGEST_NAME = 2000
+
+# `Post` checks this length. pydantic would also refuse half an emoji, which browsers do send.
+Text = Annotated[str, Field(json_schema_extra={"maxLength": LONGEST_POST})]
+Word = Annotated[str, Field(max_length=LONGEST_NAME)]
+Name = Word | StrictInt
+Time = Annotated[
+    str,
+    Field(
+        max_length=64,
+        description="ISO 8601. With no zone, it is UTC.",
+        json_schema_extra={"format": "date-time"},
+    ),
+]
+Tags = Annotated[list[Word], Field(max_length=MOST_TAGS)]
+Names = Annotated[list[Name], Field(max_length=MOST_POSTS)]
+
+
+def _example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [fields]})
+
+
+class Draft(BaseModel):
+    text: Text
+    author: Name | None = None
+    created_at: Time | None = None
+    tags: Tags | None = Field(None, description="If given, these stand in for the text's hashtags.")
+
+    def post(self) -> Post:
+        return Post(self.text, self.author, self.created_at, tags=self.tags)
+
+
+class Wish(BaseModel):
+    k: int = Field(5, ge=0, le=MOST_K, description="The most tags to suggest.")
+    min_score: float = Field(0.0, ge=0, le=1, description="Leave out tags that score lower.")
+    platform: Literal["x", "mastodon", "bluesky"] | None = Field(
+        None, description="Only tags that are valid there, and that fit in the post."
+    )
+    reasons: bool = Field(False, description="Say why. It costs more than the suggestions do.")
+
+
+class Suggest(Wish, Draft):
+    model_config = _example(text="The river is over its banks again", author="ana", k=5)
+
+
+class Complete(Wish, Draft):
+    model_config = _example(text="The river is over its banks #fl", prefix="fl")
+
+    text: Text = ""
+    prefix: Word
+
+
+class SuggestMany(Wish):
+    model_config = _example(drafts=["The river is over its banks", {"text": "Fresh bread"}], k=3)
+
+    drafts: list[Draft | Text] = Field(max_length=MOST_DRAFTS)
+
+
+class Published(Draft):
+    id: Name | None = Field(None, description="A known id with new text is an edit.")
+    lang: Word | None = None
+    is_repost: bool = False
+
+    def post(self) -> Post:
+        return Post(
+            self.text, self.author, self.created_at, self.id, self.lang, self.is_repost, self.tags
+        )
+
+
+class Posts(BaseModel):
+    model_config = _example(
+        posts=[{"text": "Sandbags at the hall #Flood", "author": "bo", "id": 1}]
+    )
+
+    posts: list[Published] = Field(max_length=MOST_POSTS)
+
+
+class Forget(BaseModel):
+    model_config = _example(ids=[1]) | ConfigDict(extra="forbid")  # a slip must not pass for done
+
+    ids: Names = []
+    authors: Names = []
+
+
+class Block(BaseModel):
+    model_config = _example(tags=["#Spam"])
+
+    tags: Tags
+
+
+class Suggested(BaseModel):
+    tag: str
+    score: float
+    is_new: bool = Field(description="Coined from the draft's words.")
+    authors: int = Field(description="How many authors have used it.")
+    reasons: list[str] = Field([], description="Only if asked for.")
+
+
+def as_suggested(suggestions: list[Suggestion], reasons: bool = False) -> list[dict[str, Any]]:
+    if reasons:
+        return [each.as_dict() for each in suggestions]
+    return [
+        {"tag": each.tag, "score": each.score, "is_new": each.is_new, "authors": each.authors}
+        for each in suggestions
+    ]
+
+
+class Suggestions(BaseModel):
+    suggestions: list[Suggested]
+
+
+class Results(BaseModel):
+    results: list[Suggestions] = Field(description="One for each draft, in order.")
+
+
+class Trending(BaseModel):
+    tag: str
+    score: float
+    authors: int = Field(description="Distinct, in the last 24 hours.")
+    usual: float = Field(description="Authors a day before that.")
+    history: list[int] = Field(description="Authors a day, oldest first.")
+
+
+class Trends(BaseModel):
+    trends: list[Trending]
+
+
+class Written(BaseModel):
+    position: int = Field(description="A server whose /healthz has reached it has this change.")
+
+
+class Stored(Written):
+    new: int
+    edits: int
+    repeats: int
+    forgotten: int = Field(description="Left out, as they were deleted before.")
+
+
+class Blocked(Written):
+    blocked: list[str]
+
+
+class Health(BaseModel):
+    status: Literal["ok", "degraded"]
+    failing: list[str] = Field(description="Background jobs. The server's log has the causes.")
+    method: str
+    posts: int
+    tags: int
+    position: int = Field(description="How far it has read the store.")
+    trained_on: int = Field(description="Posts held when the ranker was last trained.")
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,78 @@
+"""The routes that change the model, by way of the store. The guard checks their token."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import chain, islice
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Response
+
+from tagsmith.errors import InputError, UnsupportedError
+from tagsmith.events import Deletion, Event
+from tagsmith.post import as_names
+from tagsmith.rules import Rules
+from tagsmith.server import schemas
+from tagsmith.server.batching import Batcher
+from tagsmith.server.replica import RULES
+from tagsmith.server.replies import reply
+from tagsmith.server.service import Service
+from tagsmith.store import Note, Receipt
+from tagsmith.store.entries import Outcome
+
+WRITING_PATHS = frozenset({"/v1/posts", "/v1/forget", "/v1/block", "/v1/unblock"})
+MOST_WAITING = 5 * schemas.MOST_POSTS
+Events = Sequence[Event | Note]
+_COUNTS: dict[str, Outcome] = {
+    "new": "new",
+    "edits": "edit",
+    "repeats": "repeat",
+    "forgotten": "forgotten",
+}
+
+
+def add_writing_routes(app: FastAPI, service: Service) -> None:
+    async def commit(writes: list[Events]) -> list[Receipt]:
+        whole = await asyncio.to_thread(service.write, list(chain.from_iterable(writes)))
+        outcomes = iter(whole.outcomes)
+        return [Receipt(whole.position, list(islice(outcomes, len(each)))) for each in writes]
+
+    in_one_commit = Batcher(commit)
+
+    async def write(events: Events) -> Receipt:
+        if not service.model.can_learn:
+            raise UnsupportedError(f"{service.model.method} can't learn, so it is served read-only")
+        if sum(map(len, in_one_commit.waiting)) > MOST_WAITING:
+            raise HTTPException(429, "too many posts wait to be stored", {"Retry-After": "1"})
+        return await in_one_commit(events)
+
+    async def change_rules(change: str, tags: list[str]) -> Response:
+        patterns = sorted(Rules(blocked=tags).blocked)  # a bad one is refused, not logged
+        receipt = await write([Note(RULES, {change: patterns})])
+        return reply({"position": receipt.position, "blocked": sorted(service.model.blocked)})
+
+    guarded: dict[str, Any] = {"tags": ["Teach"], "openapi_extra": {"security": [{"token": []}]}}
+
+    @app.post("/v1/posts", response_model=schemas.Stored, **guarded)
+    async def learn(body: schemas.Posts) -> Response:
+        """Store and learn published posts. Sending one again does no harm."""
+        receipt = await write([post.post() for post in body.posts])
+        counts = {name: receipt.outcomes.count(outcome) for name, outcome in _COUNTS.items()}
+        return reply({"position": receipt.position} | counts)
+
+    @app.post("/v1/forget", response_model=schemas.Written, **guarded)
+    async def forget(body: schemas.Forget) -> Response:
+        """Erase posts, or all of an author's, from the store and the model, for good."""
+        deletion = Deletion(tuple(as_names(body.ids)), tuple(as_names(body.authors)))
+        if not (deletion.ids or deletion.authors):
+            raise InputError("say what to forget, with ids or authors")
+        return reply({"position": (await write([deletion])).position})
+
+    @app.post("/v1/block", response_model=schemas.Blocked, **guarded)
+    async def block(body: schemas.Block) -> Response:
+        """Never suggest these tags. In each, * stands for any characters and ? for one."""
+        return await change_rules("block", body.tags)
+
+    @app.post("/v1/unblock", response_model=schemas.Blocked, **guarded)
+    async def unblock(body: schemas.Block) -> Response:
+        """Allow these tags again."""
+        return await change_rules("unblock", body.tags)
