@@ -1,7 +1,7 @@
 """`tag`."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -15,11 +15,11 @@ from tagsmith.cli.options import (
     MinScore,
     Model,
     Reading,
-    check_output,
     reads_posts,
 )
 from tagsmith.cli.output import progress_bar, show_json, tell
-from tagsmith.post import Post
+from tagsmith.cli.topics import By, Sample, Shares, TopicsFile, check_outputs, save_findings
+from tagsmith.errors import InputError
 from tagsmith.text.wording import counted
 
 
@@ -40,27 +40,42 @@ def tag(
     expand: Expand = 0,
     expansion: Expansion = "global",
     decay: Decay = None,
+    platform: Annotated[
+        str | None, Option(metavar="NAME", help="Only tags that fit on x, mastodon or bluesky.")
+    ] = None,
+    topics_file: TopicsFile = None,
+    rule: Annotated[
+        Literal["confidence", "paper"], Option(help="How suggested tags decide a topic.")
+    ] = "confidence",
+    min_confidence: Annotated[
+        float, Option(min=0, max=1, help="Below this, the confidence rule says neutral.")
+    ] = 0.05,
+    by: By = None,
+    shares: Shares = None,
+    sample: Sample = None,
     as_json: AsJson = False,
 ) -> None:
-    """Copy a file of posts, with suggestions added to every row."""
-    from tagsmith.export import open_writer
+    """Copy a file of posts, with suggestions added to every row, and a topic if asked."""
+    from tagsmith.topics import Findings, Tagging, Topics
 
-    if output != "-":
-        check_output(output, [path])
-    source, blank, tagged = reading.open(file), Post(""), 0
-    rows_on_screen = output == "-" and sys.stdout.isatty()
-    with progress_bar(hidden=rows_on_screen) as progress, open_writer(output, format) as writer:
-        model = tagsmith.Recommender.load(path)
-        for batch in source.batches():
-            drafts = [post or blank for post in batch.posts]
-            results = model.suggest_many(
-                drafts, k, min_score, expand=expand, expansion=expansion, decay=decay
-            )
-            tags = [[suggestion.tag for suggestion in result] for result in results]
-            scores = [[round(suggestion.score, 4) for suggestion in result] for result in results]
-            writer.write(batch.rows, tags, scores)
-            tagged += sum(map(bool, results))
-            progress("Tagging", source.progress)
+    if not topics_file and (by or shares or sample):
+        raise InputError("--by, --shares and --sample need --topics")
+    if by and not shares:
+        raise InputError("--by needs --shares, the file to write the shares to")
+    check_outputs([None if output == "-" else output, shares, sample], [path, topics_file])
+    check_outputs([shares, sample], [file])
+    topics = Topics.load(topics_file) if topics_file else None
+    findings = Findings(topics, by or "week") if topics and (shares or sample) else None
+    tagging = Tagging(
+        k, min_score, expand, expansion, decay, platform, topics, rule, min_confidence
+    )
+    source, model = reading.open(file), tagsmith.Recommender.load(path)
+    with progress_bar(hidden=output == "-" and sys.stdout.isatty()) as progress:
+        tagged = tagging.of_file(
+            model, source, output, format, findings=findings, progress=progress
+        )
+    if findings:
+        save_findings(findings, shares, sample)
     if as_json and output != "-":
         show_json({"output": output, "tagged": tagged, "file": source.report.as_dict()})
     else:

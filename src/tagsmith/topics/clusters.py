@@ -11,15 +11,19 @@ from tagsmith.topics.topics import Topics
 
 Clustering = Literal["hdbscan", "optics"]
 NAMING_TAGS = 5
+STRAY = -1  # a tag in no cluster
+LARGEST_SHARE = 0.3  # of the tags; without a bound, one cluster often swallows the map
+MUCH_USED = 0.005  # of all uses
+VOTERS = 10
 
 
 def flatten(space: TagSpace, seed: int = 0) -> Array:
     """Each tag's place on a plane, by t-SNE from a PCA start."""
     from openTSNE import TSNE
 
-    count = len(space.tags)
     tsne = TSNE(
-        perplexity=min(30, (count - 1) / 3),
+        perplexity=min(20, len(space.tags) / 8),
+        dof=0.7,  # tails heavier than the usual 1 open gaps between clusters
         initialization="pca",
         neighbors="exact",
         negative_gradient_method="bh",
@@ -30,16 +34,56 @@ def flatten(space: TagSpace, seed: int = 0) -> Array:
 
 def cluster(space: TagSpace, places: Array, clustering: Clustering = "hdbscan") -> Topics:
     """The most used topic comes first. Each is named by its most used tags."""
-    from sklearn.cluster import HDBSCAN, OPTICS
-
-    if clustering not in get_args(Clustering):
-        raise InputError(f"clustering must be hdbscan or optics, not {clustering!r}")
-    least = int(np.clip(np.sqrt(len(places)) / 2, 3, 25))
+    check_clustering(clustering)
+    least = int(np.clip(np.sqrt(len(places)) / 2, 3, 30))
     if clustering == "hdbscan":
-        numbers = HDBSCAN(least, min_samples=max(2, least // 2), copy=True).fit_predict(places)
+        numbers = _with_strays_adopted(_hdbscan(places, least), space)
     else:
-        numbers = OPTICS(min_samples=least).fit_predict(places)
-    members = [np.flatnonzero(numbers == number) for number in range(numbers.max() + 1)]
+        numbers = _optics(places, least)
+    members = [np.flatnonzero(numbers == number) for number in np.unique(numbers[numbers != STRAY])]
     members.sort(key=lambda rows: -space.uses[rows].sum())
     groups = [[space.tags[row] for row in rows] for rows in members]
     return Topics({" ".join(tags[:NAMING_TAGS]): tags for tags in groups})
+
+
+def check_clustering(clustering: str) -> None:
+    if clustering not in get_args(Clustering):
+        raise InputError(f"clustering must be hdbscan or optics, not {clustering!r}")
+
+
+def _hdbscan(places: Array, least: int) -> Array:
+    from sklearn.cluster import HDBSCAN
+
+    most = max(int(LARGEST_SHARE * len(places)), 10 * least)
+    finder = HDBSCAN(least, min_samples=max(2, least // 2), max_cluster_size=most, copy=True)
+    return finder.fit_predict(places)
+
+
+def _with_strays_adopted(numbers: Array, space: TagSpace) -> Array:
+    """A stray joins the cluster that half of its nearest clustered tags are in. A much used tag
+    often lies between clusters, as it goes with them all; that one joins the best of them."""
+    adopted, clustered = numbers.copy(), np.flatnonzero(numbers != STRAY)
+    homes, vectors = numbers[clustered], space.vectors[clustered]
+    for row in np.flatnonzero(numbers == STRAY) if len(clustered) else ():
+        votes = np.bincount(homes[np.argsort(-(vectors @ space.vectors[row]))[:VOTERS]])
+        if 2 * votes.max() >= VOTERS or space.uses[row] >= MUCH_USED * space.uses.sum():
+            adopted[row] = votes.argmax()
+    return adopted
+
+
+def _optics(places: Array, least: int) -> Array:
+    """The paper cuts OPTICS' reachability plot, at no stated height. This takes the highest cut
+    of those that give the most clusters."""
+    from sklearn.cluster import OPTICS, cluster_optics_dbscan
+
+    plot = OPTICS(min_samples=least).fit(places)
+    cuts = (
+        cluster_optics_dbscan(
+            reachability=plot.reachability_,
+            core_distances=plot.core_distances_,
+            ordering=plot.ordering_,
+            eps=height,
+        )
+        for height in np.quantile(plot.core_distances_, np.linspace(0.95, 0.05, 19))
+    )
+    return max(cuts, key=np.max)

@@ -1,6 +1,5 @@
 """A topic for a post that has no hashtag, from the tags suggested for it (section 5.3)."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -13,53 +12,83 @@ from tagsmith.suggestion import Suggestion
 from tagsmith.topics.topics import AMBIGUOUS, NEUTRAL, Topics
 
 Rule = Literal["confidence", "paper"]
-DEFAULT_RULE: Rule = "confidence"
 SUGGESTIONS = 10  # that the rules read
 PAPER_K, PAPER_N = 2, 5
+# These two were chosen on training posts, with `benchmarks/topics.py rules`.
+MIN_CONFIDENCE = 0.05
+CLOSE_RIVAL = 0.7
 
 
 @dataclass(frozen=True, slots=True)
 class Label:
     topic: str  # a topic's name, AMBIGUOUS or NEUTRAL
-    confidence: float
+    confidence: float  # the support for that topic; without one, for the likeliest
     source: Literal["hashtags", "suggestions"]
 
 
 def discover(
-    model: Recommender, topics: Topics, posts: Posts, rule: Rule = DEFAULT_RULE
+    model: Recommender | None,
+    topics: Topics,
+    posts: Posts,
+    rule: Rule = "confidence",
+    min_confidence: float = MIN_CONFIDENCE,
 ) -> list[Label]:
     """A label for each post: from its own tags if any is in a topic, else from the model's."""
+    check_rule(rule, min_confidence)
     labels = []
     for chunk in in_chunks(as_posts(posts), 2000):
-        suggested = model.suggest_many(chunk, SUGGESTIONS)
-        for own, suggestions in zip(spellings_of(chunk), suggested, strict=True):
-            labels.append(label(topics, suggestions, rule, own))
+        own = [_own_label(topics, tags) for tags in spellings_of(chunk)]
+        if model is not None:
+            rows = [row for row, found in enumerate(own) if found.topic == NEUTRAL]
+            suggested = model.suggest_many([chunk[row] for row in rows], SUGGESTIONS, as_is=True)
+            for row, suggestions in zip(rows, suggested, strict=True):
+                own[row] = label(
+                    topics, suggestions, rule, min_confidence, calibrated=model.gives_probabilities
+                )
+        labels += own
     return labels
 
 
 def label(
     topics: Topics,
     suggestions: Sequence[Suggestion],
-    rule: Rule = DEFAULT_RULE,
+    rule: Rule = "confidence",
+    min_confidence: float = MIN_CONFIDENCE,
+    *,
+    calibrated: bool = False,
     own_tags: Sequence[str] = (),
 ) -> Label:
-    """One post's label, from its best `SUGGESTIONS` suggestions."""
+    """One post's label. `calibrated` says that scores are probabilities, and not only an order."""
+    if (own := _own_label(topics, own_tags)).topic != NEUTRAL:
+        return own
+    suggestions, support = suggestions[:SUGGESTIONS], dict[str, float]()
+    whole = 1 if calibrated else sum(suggestion.score for suggestion in suggestions) or 1
+    for suggestion in suggestions:
+        if name := topics.of_tag(suggestion.tag):
+            support[name] = support.get(name, 0) + suggestion.score / whole
+    best, rival, *_ = *sorted(support.values(), reverse=True), 0.0, 0.0
+    if rule == "paper":
+        topic = paper_rule(topics, [suggestion.tag for suggestion in suggestions])
+    elif not best or best < min_confidence:
+        topic = NEUTRAL
+    else:
+        topic = AMBIGUOUS if rival > CLOSE_RIVAL * best else max(support, key=support.__getitem__)
+    return Label(topic, min(support.get(topic, best), 1.0), "suggestions")
+
+
+def paper_rule(topics: Topics, ranked_tags: Sequence[str]) -> str:
+    """The top k tags, and one more at a time while they are neutral: global expansion."""
+    verdicts = (topics.of_tags(ranked_tags[: PAPER_K + n]) for n in range(PAPER_N + 1))
+    return next((topic for topic in verdicts if topic != NEUTRAL), NEUTRAL)
+
+
+def check_rule(rule: str, min_confidence: float) -> None:
     if rule not in get_args(Rule):
         raise InputError(f"rule must be confidence or paper, not {rule!r}")
-    if (topic := topics.of_tags(own_tags)) != NEUTRAL:
-        return Label(topic, 1.0, "hashtags")
-    shares: dict[str, float] = defaultdict(float)
-    total = sum(suggestion.score for suggestion in suggestions[:SUGGESTIONS])
-    for suggestion in suggestions[:SUGGESTIONS]:
-        shares[topics.of_tag(suggestion.tag) or NEUTRAL] += suggestion.score / total
-    if rule == "paper":
-        topic = _by_expansion(topics, [suggestion.tag for suggestion in suggestions])
-    else:
-        topic = max(shares, key=shares.__getitem__, default=NEUTRAL)
-    return Label(topic, 0.0 if topic == AMBIGUOUS else shares[topic], "suggestions")
+    if not 0 <= min_confidence <= 1:
+        raise InputError(f"min_confidence must be between 0 and 1, not {min_confidence!r}")
 
 
-def _by_expansion(topics: Topics, tags: Sequence[str]) -> str:
-    """The top k tags, and one more at a time while they are neutral: global expansion."""
-    verdicts = (topics.of_tags(tags[: PAPER_K + n]) for n in range(PAPER_N + 1))
-    return next((topic for topic in verdicts if topic != NEUTRAL), NEUTRAL)
+def _own_label(topics: Topics, tags: Sequence[str]) -> Label:
+    topic = topics.of_tags(tags)
+    return Label(topic, float(topic != NEUTRAL), "hashtags")

@@ -17,7 +17,7 @@ from tagsmith.table import NOBODY, PostTable
 
 FEWEST_TAGS = 10
 MOST_TAGS = 5000  # as many as the paper drew; t-SNE and the reader's eye both tire beyond it
-MOST_POSTS = 1_000_000
+MOST_POSTS = 400_000  # for Word2Vec, drawn at random; every post counts towards uses and authors
 
 
 def quiet(stage: str, share: float) -> None:
@@ -42,18 +42,25 @@ class TagSpace:
         from tagsmith.methods.hashet.preprocessing import Preprocessor
         from tagsmith.methods.hashet.space import Space
 
+        if not 0 <= seed < 2**32:
+            raise InputError(f"seed must be between 0 and {2**32 - 1}, not {seed}")
         progress, preprocessor = progress or quiet, Preprocessor(language)
         table = _table_of(posts)
         numbers, uses, authors = _frequent_tags(table)
         progress("Preparing the text", 0)
-        sentences = preprocessor.fit(table)
+        # Shuffled, as in order of time the last weeks would have the last word.
+        drawn = np.random.default_rng(seed).permutation(len(table))[:MOST_POSTS]
+        sentences = preprocessor.fit(map(table.post, drawn.tolist()))
         progress("Preparing the text", 1)
         words = Space.train(sentences, seed, partial(progress, "Word2Vec"))
         rows = {word: row for row, word in enumerate(words.words)}
-        vectors = words.vectors[[rows["#" + table.vocabulary.keys[n]] for n in numbers]]
+        found = np.array([rows.get("#" + table.vocabulary.keys[n], -1) for n in numbers])
+        kept = found >= 0  # the draw may all but miss a tag
+        vectors = _unit(words.vectors[found[kept]])
         # Word2Vec's vectors all lean one way, which would make every tag look near every other.
-        vectors = _unit(_unit(vectors) - _unit(vectors).mean(axis=0))
-        return cls(list(map(table.vocabulary.shown, numbers)), uses, authors, vectors)
+        vectors = _unit(vectors - vectors.mean(axis=0))
+        tags = list(map(table.vocabulary.shown, numbers[kept].tolist()))
+        return cls(tags, uses[kept], authors[kept], vectors)
 
     def nearest(self, count: int) -> tuple[Array, Array]:
         """For each tag, the rows of its nearest others, nearest first, and their cosines."""
@@ -71,13 +78,13 @@ def _table_of(posts: Any) -> PostTable:
         table.add(chunk, tally)
     if not len(table):
         raise InputError(f"there is no hashtag to find topics in: {tally}")
-    return table.newest(MOST_POSTS)
+    return table.newest(len(table))  # without the rows that edits left dead
 
 
-def _frequent_tags(table: PostTable) -> tuple[list[int], Array, Array]:
+def _frequent_tags(table: PostTable) -> tuple[Array, Array, Array]:
     """Their numbers, uses and authors. One account can't make a tag frequent among many."""
     least_uses = int(np.clip(np.sqrt(len(table)) / 14, 3, 20))  # the paper's 20, from 80,000 posts
-    least_authors = int(np.clip(len(table.author_names) // 8, 1, 3))
+    least_authors = int(np.clip(len(table.author_names) // 30, 1, 3))
     tags = np.array(table.tags, np.int64)
     writers = np.repeat(table.authors, np.diff(table.tag_bounds))
     named, size = writers != NOBODY, len(table.vocabulary.keys)
@@ -95,7 +102,7 @@ def _frequent_tags(table: PostTable) -> tuple[list[int], Array, Array]:
         )
     kept = frequent[np.argsort(-support[frequent], kind="stable")[:MOST_TAGS]]
     kept = kept[np.argsort(-uses[kept], kind="stable")]
-    return kept.tolist(), uses[kept], authors[kept]
+    return kept, uses[kept], authors[kept]
 
 
 def _unit(vectors: Array) -> Array:

@@ -1,0 +1,114 @@
+"""The map as a still picture, for a paper."""
+
+import io
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import font_manager, rc_context
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+
+from tagsmith.errors import InputError
+from tagsmith.topics.scene import Scene
+
+if TYPE_CHECKING:
+    from tagsmith.topics.map import TopicMap
+
+WIDTH, DPI = 10, 200  # inches
+RIM = 0.06
+MOST_LABELS, MOST_TRIED = 130, 500
+FONT = "DejaVu Sans"
+# Without these, the same map would give another file each time.
+_UNDATED: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+def draw(topic_map: "TopicMap", format: str) -> bytes:
+    if format not in _UNDATED:
+        raise InputError(f"a picture is png, svg or pdf, not {format!r}")
+    scene = Scene.of(topic_map.space, topic_map.places, topic_map.topics)
+    names, tags, content = list(topic_map.topics), topic_map.space.tags, io.BytesIO()
+    style = {"svg.fonttype": "none", "svg.hashsalt": "map", "pdf.fonttype": 42}
+    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        axes = _backdrop(scene)
+        labels = _Labels(axes, _fonts_for({*"".join(tags), *"".join(names)}))
+        for topic, x, y in scene.headings:
+            labels.add(names[topic], x, y, scene.colours[topic], 14, is_bold=True)
+        for row in scene.order[:MOST_TRIED]:
+            is_leader, (x, y) = row in scene.leaders, scene.places[row]
+            size = 9.5 if is_leader else 6 + 2 * scene.sizes[row]
+            labels.add(tags[row], x, y, scene.colours[scene.homes[row]], size, is_leader)
+        axes.figure.canvas.print_figure(content, format=format, metadata=_UNDATED[format])
+    if labels.lacking and format != "svg":
+        warnings.warn(
+            f"no installed font has {labels.lacking[0]}; SVG leaves fonts to its viewer",
+            stacklevel=3,
+        )
+    return content.getvalue()
+
+
+def _backdrop(scene: Scene) -> Axes:
+    """The density and the dots."""
+    (left, top), (right, bottom) = scene.places.min(axis=0) - RIM, scene.places.max(axis=0) + RIM
+    figure = Figure((WIDTH, WIDTH * np.clip((bottom - top) / (right - left), 0.55, 0.8)), DPI)
+    FigureCanvasAgg(figure)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
+    axes.set_axis_off()
+    for outlines in scene.density:
+        shape = Path.make_compound_path(*(Path(outline, closed=True) for outline in outlines))
+        axes.add_patch(PathPatch(shape, facecolor="#50627a", alpha=0.055, linewidth=0))
+    radii = (1 + 6 * scene.sizes) * np.clip(30 / np.sqrt(len(scene.sizes)), 0.6, 1.4)
+    colours = np.array(scene.colours)[scene.homes].tolist()
+    axes.scatter(*scene.places.T, (2 * radii) ** 2, colours, alpha=0.75, ec="white", lw=0.3)
+    return axes
+
+
+class _Labels:
+    """Each label takes the first free spot around its dot, or is left out."""
+
+    def __init__(self, axes: Axes, fonts: tuple[list[str], set[str]]) -> None:
+        self.lacking: list[str] = []  # labels with a character that no font has
+        self._axes, (self._fonts, self._missing) = axes, fonts
+        self._taken: list[Bbox] = []
+
+    def add(self, words: str, x: float, y: float, colour: str, size: float, is_bold: bool) -> None:
+        if len(self._taken) >= MOST_LABELS:
+            return
+        text = self._axes.annotate(
+            words, (x, y), (0, 0), textcoords="offset points", ha="center", va="center",
+            size=size, weight="bold" if is_bold else "normal", family=self._fonts,
+            color=tuple(0.62 * np.array(to_rgb(colour))), parse_math=False,
+            bbox={"boxstyle": "round,pad=0.12", "fc": "white", "alpha": 0.72, "lw": 0},
+        )  # fmt: skip
+        centred, page, point = text.get_window_extent(), self._axes.bbox, DPI / 72
+        across, up = centred.width / point / 2 + 5, size / 2 + 5
+        for offset in ((0, up), (0, -up), (across, 0), (-across, 0)):
+            box = centred.translated(offset[0] * point, offset[1] * point).padded(1.8 * point)
+            if page.count_contains(box.corners()) == 4 and not box.count_overlaps(self._taken):
+                text.set_position(offset)
+                self._taken.append(box)
+                self.lacking += [words] * bool(self._missing & set(words))
+                return
+        text.remove()
+
+
+def _fonts_for(characters: set[str]) -> tuple[list[str], set[str]]:
+    """Installed fonts that have these characters between them, and the characters that none has."""
+    families = []
+    for entry in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name != FONT):
+        if characters and entry.style == "normal" and not entry.name.startswith("Last Resort"):
+            font = font_manager.get_font(entry.fname)
+            if held := {c for c in characters if font.get_char_index(ord(c))}:
+                families.append(entry.name)
+                characters = characters - held
+    return [*dict.fromkeys(families), "sans-serif"], characters

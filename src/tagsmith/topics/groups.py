@@ -1,0 +1,66 @@
+"""What shares are counted by: a period of time, or a column."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, timedelta
+from itertools import chain
+
+from tagsmith.errors import InputError
+from tagsmith.post import Post
+from tagsmith.sources import Batch
+from tagsmith.sources.cells import as_word, well_formed
+from tagsmith.sources.names import plain
+from tagsmith.table import LAST_TIME
+
+UNKNOWN = ""  # the group of a post with no time, or with an empty cell
+
+# A period is known by its first day.
+PERIODS: dict[str, Callable[[date], date]] = {
+    "day": lambda day: day,
+    "week": lambda day: day - timedelta(day.weekday()),
+    "month": lambda day: day.replace(day=1),
+    "year": lambda day: day.replace(month=1, day=1),
+}
+OF_POSTS = (*PERIODS, "author")
+
+
+def day_of(post: Post) -> date | None:
+    moment = post.created_at
+    return moment.astimezone(UTC).date() if moment and 0 < moment.timestamp() < LAST_TIME else None
+
+
+def group_of(post: Post, by: str) -> str:
+    if by == "author":
+        return post.author or UNKNOWN
+    if by not in PERIODS:
+        raise InputError(f"to count by {by!r}, give each post's value in groups=")
+    return PERIODS[by](day).isoformat() if (day := day_of(post)) else UNKNOWN
+
+
+def as_group(value: object) -> str:
+    return well_formed(as_word(value))
+
+
+def column_of(batch: Batch, by: str) -> list[object] | None:
+    """Its value for each of the batch's posts; None if the posts themselves say."""
+    if by in OF_POSTS:
+        return None
+    name = _column_named(batch, by) or by
+    return [row.get(name) for row, post in zip(batch.rows, batch.posts, strict=True) if post]
+
+
+def check_column(batch: Batch, by: str) -> None:
+    if by not in OF_POSTS and _column_named(batch, by) is None:
+        raise InputError(f"no column is named {by!r}; count by one, or by {', '.join(OF_POSTS)}")
+
+
+def check_any_known(groups: Sequence[str], by: str) -> None:
+    if set(groups) <= {UNKNOWN}:
+        lacking = "a time" if by in PERIODS else f"a value in a column named {by!r}"
+        raise InputError(f"can't count by {by}: no post has {lacking}")
+
+
+def _column_named(batch: Batch, wanted: str) -> str | None:
+    names = dict.fromkeys(chain.from_iterable(batch.rows))
+    return (
+        wanted if wanted in names else next((n for n in names if plain(n) == plain(wanted)), None)
+    )

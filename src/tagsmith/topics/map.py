@@ -1,0 +1,130 @@
+"""Posts in; a map of their tags, its topics and their shares out."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Self
+
+from tagsmith.atomic import replacing
+from tagsmith.compiled import Array
+from tagsmith.errors import InputError
+from tagsmith.methods.protocol import Progress
+from tagsmith.post import Post, in_chunks
+from tagsmith.recommender import Posts, Recommender
+from tagsmith.sources import as_posts
+from tagsmith.topics import growing
+from tagsmith.topics.clusters import Clustering, check_clustering, cluster, flatten
+from tagsmith.topics.discovery import discover
+from tagsmith.topics.findings import Findings
+from tagsmith.topics.groups import PERIODS, as_group, check_any_known, day_of, group_of
+from tagsmith.topics.space import TagSpace, quiet
+from tagsmith.topics.topics import Topics
+
+FORMATS = ("html", "png", "svg", "pdf")
+TITLE = "Hashtag map"
+
+
+def find_topics(
+    posts: Posts,
+    *,
+    clustering: Clustering = "hdbscan",
+    language: str = "en",
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Topics:
+    """The clusters of the posts' frequent tags."""
+    check_clustering(clustering)
+    space = TagSpace.train(posts, language=language, seed=seed, progress=progress)
+    return cluster(space, flatten(space, seed), clustering)
+
+
+@dataclass(frozen=True)
+class TopicMap:
+    space: TagSpace
+    places: Array
+    topics: Topics
+    findings: Findings
+    timeline: Findings  # by a period that suits the posts' span, unless `by` named one
+    used_model: bool
+
+    @classmethod
+    def train(
+        cls,
+        posts: Posts,
+        *,
+        topics: Topics | None = None,
+        grow: bool = False,
+        model: Recommender | None = None,
+        by: str | None = None,
+        groups: Iterable[object] | None = None,
+        clustering: Clustering = "hdbscan",
+        language: str = "en",
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Map the posts' tags, and find their topics unless `topics` gives them.
+
+        Shares count posts by their own tags, and with a `model` by its suggestions too. `by` is a
+        period, "author", or the name of `groups`, which holds a value for each post.
+        """
+        check_clustering(clustering)
+        if grow and topics is None:
+            raise InputError("there are no seeds to grow; give --topics (topics= in Python)")
+        progress, posts = progress or quiet, list(as_posts(posts))
+        values = None if groups is None else list(map(as_group, groups))
+        if values is not None and (by is None or by in PERIODS or len(values) != len(posts)):
+            raise InputError("groups= takes a value for each post, and a name of its own in by=")
+        if by:
+            check_any_known(values or [group_of(post, by) for post in posts], by)
+
+        space = TagSpace.train(posts, language=language, seed=seed, progress=progress)
+        progress("Laying out the map", 0)
+        places = flatten(space, seed)
+        progress("Laying out the map", 1)
+        if topics is None:
+            topics = cluster(space, places, clustering)
+        elif grow:
+            topics = growing.grow(topics, space)
+
+        labels = []
+        for chunk in in_chunks(posts, 10_000):
+            labels += discover(model, topics, chunk)
+            progress("Labelling the posts", len(labels) / len(posts))
+        findings = timeline = Findings(topics, by or "week", seed)
+        findings.add(posts, labels, values)
+        if by not in PERIODS and (period := _period_for(posts)) != findings.by:
+            timeline = Findings(topics, period)
+            timeline.add(posts, labels)
+        return cls(space, places, topics, findings, timeline, model is not None)
+
+    def html(self, title: str = TITLE) -> str:
+        """One page that needs nothing else. It holds tags and counts, and no post's text."""
+        from tagsmith.topics.page import render
+
+        return render(self, title)
+
+    def image(self, format: str = "png") -> bytes:
+        """A still picture, as png, svg or pdf."""
+        from tagsmith.topics.figure import draw
+
+        return draw(self, format)
+
+    def save(self, path: str | os.PathLike[str], title: str = TITLE) -> None:
+        format = format_of(path)
+        content = self.image(format) if format != "html" else self.html(title).encode()
+        with replacing(path) as file:
+            file.write(content)
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    format = PurePath(path).suffix[1:].lower()
+    if format not in (*FORMATS, "htm"):
+        raise InputError(f"end the map's name, {path}, with one of: .{', .'.join(FORMATS)}")
+    return "html" if format == "htm" else format
+
+
+def _period_for(posts: list[Post]) -> str:
+    days = set(filter(None, map(day_of, posts)))
+    span = (max(days) - min(days)).days if days else 0
+    return "day" if span < 100 else "week" if span < 1500 else "month"
