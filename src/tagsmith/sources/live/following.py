@@ -14,6 +14,7 @@ from tagsmith.sources.live.collector import Collector, Job
 from tagsmith.sources.live.naming import source_named
 from tagsmith.sources.live.patience import Notify, Outage, Patience, Stopped, log
 from tagsmith.store import Receipt, StoreError
+from tagsmith.text.wording import counted
 
 if TYPE_CHECKING:
     from tagsmith.store import Store
@@ -36,6 +37,11 @@ class Totals:
     posts: int = 0
     edited: int = 0
     deleted: int = 0
+
+    def __str__(self) -> str:
+        changes = {"edit": self.edited, "deletion": self.deleted}
+        others = (counted(count, noun) for noun, count in changes.items() if count)
+        return ", ".join([counted(self.posts, "post"), *others])
 
     def add(self, receipt: Receipt) -> None:
         self.posts += receipt.outcomes.count("new")

@@ -1,0 +1,75 @@
+"""Suggestions with no model: search a platform for similar posts, and count their tags.
+
+This is Poudel's flow (sections 3.2 and 3.3).
+"""
+
+from itertools import accumulate, takewhile
+
+from tagsmith.errors import InputError
+from tagsmith.methods.classic.words import keywords, word_pairs
+from tagsmith.post import Post
+from tagsmith.ranking import Request
+from tagsmith.recommender import Recommender
+from tagsmith.sources.live import bluesky, x
+from tagsmith.suggestion import Suggestion
+
+USUAL_POSTS = {"x": 50, "bluesky": 250}
+BLUESKY_SEARCHES = 10
+LONGEST_WORD = 60  # characters; a longer one would fill a query, and match nothing
+
+
+def suggest_by_search(
+    draft: Post | str,
+    platform: str,
+    k: int = 5,
+    min_score: float = 0.0,
+    *,
+    max_posts: int | None = None,
+    language: str = "en",
+) -> list[Suggestion]:
+    """Up to `k` tags, best first. A score is the share of the similar posts that have the tag.
+
+    The draft's keywords go to the platform, `x` or `bluesky`. X charges for up to `max_posts`.
+    """
+    draft = draft if isinstance(draft, Post) else Post(draft)
+    Request(k, min_score)  # refuses bad values before anything is paid for
+    posts = similar_posts(draft.text, platform, max_posts, language)
+    # One account that repeats itself counts once.
+    voices = {(post.author or post.id, frozenset(post.tags)): post for post in posts if post.tags}
+    if not voices:
+        return []
+    model = Recommender.train(
+        voices.values(), "frequency", neighbours=len(voices), language=language
+    )
+    return model.suggest(draft, k, min_score)
+
+
+def similar_posts(
+    text: str, platform: str, max_posts: int | None = None, language: str = "en"
+) -> list[Post]:
+    """Recent public posts that hold both words of any pair of the text's keywords."""
+    if platform not in USUAL_POSTS:
+        raise InputError(f"can't search {platform!r}; choose x or bluesky")
+    max_posts = USUAL_POSTS[platform] if max_posts is None else max_posts
+    if max_posts < 1:
+        raise InputError(f"max_posts must be 1 or more, not {max_posts}")
+    if not (pairs := _quoted_pairs(text, language)):
+        return []
+    if platform == "x":
+        return x.search(_any_of(pairs, x.LONGEST_QUERY - len(x.narrowed(""))), max_posts)
+    # Bluesky's search takes OR for a word, so each pair is a search of its own.
+    pairs = pairs[: min(BLUESKY_SEARCHES, max_posts)]
+    return bluesky.search(pairs, min(max_posts // len(pairs), bluesky.PAGE))
+
+
+def _quoted_pairs(text: str, language: str) -> list[str]:
+    """In quotes a word is never an operator. A keyword has no quote or backslash of its own."""
+    groups = [*word_pairs(text, language), *zip(keywords(text, language))]
+    usable = [words for words in groups if max(map(len, words)) <= LONGEST_WORD]
+    # Lone words only stand in where there is no pair.
+    return ['"' + '" "'.join(words) + '"' for words in usable if len(words) == len(usable[0])]
+
+
+def _any_of(pairs: list[str], room: int) -> str:
+    queries = accumulate((f"({pair})" for pair in pairs), "{} OR {}".format)
+    return list(takewhile(lambda query: len(query) <= room, queries))[-1]
