@@ -179,7 +179,7 @@ def _show_table(rows: Sequence[Sequence[str]]) -> None:
 
 @contextmanager
 def _stopped_by_signal() -> Iterator[threading.Event]:
-    """Ctrl-C is how collecting ends, so the batch in hand is stored first, unless it comes twice."""
+    """Ctrl-C is how collecting ends, so the batch in hand is stored first. Twice is at once."""
     stop, endings = threading.Event(), (signal.SIGINT, signal.SIGTERM)
     usual = {ending: signal.getsignal(ending) for ending in endings}
 

@@ -90,6 +90,7 @@ class BlueskyFeed(Poller[Walk]):
 
     def catch_up(self) -> Generator[Event | None, None, bool]:
         walk, pages = self.cursor, set[str | None]()
+        is_from_the_top = walk.page is None
         while walk.page not in pages:
             pages.add(walk.page)
             page = self._page()
@@ -110,7 +111,7 @@ class BlueskyFeed(Poller[Walk]):
             yield from self.end_page()
         walk.floor, walk.page = walk.top, None
         yield from self.end_page()
-        return True
+        return is_from_the_top
 
     def look_up(self, keys: Sequence[str]) -> dict[str, tuple[Read, str]]:
         views = self._api.get(_Posts, "/xrpc/app.bsky.feed.getPosts", {"uris": keys}).posts

@@ -71,11 +71,11 @@ class MastodonTimeline(Poller[Span]):
     def catch_up(self) -> Generator[Event | None, None, bool]:
         span, path = self.cursor, (yield from self._timeline())
         while (start := span.newest) is not None:
-            for status in reversed(self._page(path, "min_id", start)):
+            for status in reversed(page := self._page(path, "min_id", start)):
                 span.newest = status["id"]
                 yield from self._offer(status, time.time())
             yield from self.end_page()
-            if span.newest == start:
+            if len(page) < PAGE or span.newest == start:  # a busy server's is never empty
                 break
         for _ in range(OLDER_PAGES):
             if (start := span.older) is None and span.newest is not None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qs, unquote
 
 from tagsmith.errors import InputError
+from tagsmith.sources.cells import well_formed
 from tagsmith.sources.live import environment
 from tagsmith.sources.live.bluesky import FEEDS, BlueskyFeed
 from tagsmith.sources.live.collector import Collector, Job
@@ -38,7 +39,7 @@ class Source(NamedTuple):
 
 
 def source_named(text: str) -> Source:
-    text = text.strip()
+    text = well_formed(text).strip()
     platform, _, rest = text.partition(":")
     match platform.lower():
         case "bluesky" | "bsky":
@@ -76,7 +77,10 @@ def _pasted(scheme: str, host: str, page: str) -> Source:
 def _bluesky(text: str) -> Source:
     if not text:
         return Source("bluesky", partial(Jetstream, endpoint=environment.jetstream()))
-    text = re.sub(r"^(list/|feed/|author/)?(?=at://)|.*bsky\.app/", "", text).rstrip("/")
+    if text.startswith(("#", "tag/", "hashtag/")):
+        raise InputError("Bluesky has no feed for a tag; follow all of bluesky, or a custom feed")
+    lead = r"^(list/|feed/|author/)?((?=at://)|https://bsky\.app/)"
+    text = re.sub(lead, "", text).rstrip("/")
     found = next(filter(None, (re.fullmatch(form, text) for form in _BLUESKY)), None)
     if not found or text in FEEDS:
         raise InputError(

@@ -51,6 +51,7 @@ class Patience:
     retries: float = 0  # in a row, until the service has answered once
     later_retries: float = 0  # and from then on
     _failures: int = 0
+    _waits: int = 0
 
     def sleep(self, seconds: float) -> None:
         if self.stop.wait(seconds):
@@ -73,14 +74,15 @@ class Patience:
         return result.result()
 
     def succeeded(self) -> None:
-        self._failures, self.retries = 0, self.later_retries
+        self._failures, self._waits, self.retries = 0, 0, self.later_retries
 
     def back_off(self, outage: Outage) -> None:
         """Wait until it is worth trying again, or give up. A rate limit is no failure."""
-        if not self.retries or (outage.seconds is None and self._failures >= self.retries):
+        self._failures += outage.seconds is None
+        if not self.retries or self._failures > self.retries:
             raise outage
-        delay = min(FIRST_DELAY * 2 ** min(self._failures, 20), LONGEST_DELAY)
+        delay = min(FIRST_DELAY * 2 ** min(self._waits, 20), LONGEST_DELAY)
         delay = max(delay * random.uniform(0.75, 1), min(outage.seconds or 0, LONGEST_LIMIT))
-        self._failures += 1
+        self._waits += 1
         self.notify(f"{outage}; trying again in {math.ceil(delay)} s")
         self.sleep(delay)

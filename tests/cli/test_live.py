@@ -1,0 +1,159 @@
+"""`collect` and `trending`, and the examples in their page of the manual."""
+
+# ruff: noqa: F811
+import json
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from communities import hour
+from loopback import eventually, services, texts  # noqa: F401
+
+from tagsmith import Post, Recommender
+from tagsmith.cli import main
+from tagsmith.store import Store
+
+MANUAL = (Path(__file__).parents[2] / "docs/live.md").read_text("utf-8")
+TABLE = """\
+tag          authors  usual  14 days
+#CometWatch        9    0.2  ▁▁▁▁▁▁▁▁▁▁▁▁▄█
+#Sourdough         6    3.0  ▅▅▅▅▅▅▅▅▅▅▅▅▅█
+"""
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """In this process, where no address but loopback can be looked up."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, ok=True):
+        monkeypatch.setattr(sys, "argv", ["tagsmith", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        printed = capsys.readouterr()
+        assert (not ended.value.code) == ok, printed.err
+        return json.loads(printed.out) if "--json" in arguments else printed
+
+    endings = {ending: signal.getsignal(ending) for ending in (signal.SIGTERM, signal.SIGHUP)}
+    yield run
+    for ending, handler in endings.items():
+        signal.signal(ending, handler)
+
+
+@pytest.fixture
+def town(run):
+    """The same fortnight as a file, a store and a model."""
+    days = {"Sourdough": [3] * 13 + [6], "CometWatch": [0] * 12 + [3, 9], "Buses": [4] * 14}
+    posts = [
+        Post(f"News {n} #{tag}", f"user{n}", hour(24 * day))
+        for tag, authors in days.items()
+        for day, count in enumerate(authors)
+        for n in range(count)
+    ]
+    posts += [Post(f"Offer {n} #BuyNow", "spammer", hour(24 * 13)) for n in range(50)]
+    rows = [{"text": p.text, "author": p.author, "date": p.created_at.isoformat()} for p in posts]
+    Path("posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with Store("town.db") as store:
+        store.append(posts)
+    Recommender.train(posts, "popular").save("town.tagsmith")
+
+
+@pytest.mark.parametrize("path", ["posts.jsonl", "town.db", "town.tagsmith"])
+def test_trending(run, town, path):
+    assert run("trending", path).out == TABLE
+    (trend,) = run("trending", path, "-k", "1", "--at", "2024-03-13T00:00", "--json")["trends"]
+    assert (trend["tag"], trend["authors"], trend["history"][-2:]) == ("#CometWatch", 3, [0, 3])
+    assert run("trending", path, "--at", "2024-03-09").err.startswith("No tag is rising")
+
+
+def test_a_platforms_own_list(run, services):
+    assert services.bluesky and services.x
+    assert run("trending", "--platform", "bluesky").out == "The eclipse\nTea\n"
+    assert run("trending", "--platform", "x:23424977", "-k", "2").out == "#Eclipse\nCup Final\n"
+    assert services.x.requests[0].path.endswith("/woeid/23424977")
+    listed = run(
+        "trending", "--platform", f"mastodon:{services.mastodon.url}", "-k", "25", "--json"
+    )
+    assert listed["trends"][24:] == [{"name": "#Tag24", "history": [1, 2, 3, 4, 5, 6, 7]}]
+    lines = run("trending", "--platform", "mastodon").out.splitlines()
+    assert lines[1].split() == ["#Tag0", "7", "▂▃▄▅▆▇█"]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("trending", "give a model"),
+        ("trending missing.csv", "missing.csv"),
+        ("trending undated.csv", "need each post's time"),
+        ("trending undated.csv --at noon", "is not a time"),
+        ("trending undated.csv --platform x", "takes no file"),
+        ("trending --platform myspace", "the lists of trends are"),
+        ("collect myspace -o new.db", "a source is like"),
+        ("collect x:tea -o new.db", "--max-posts"),
+        ("collect x:tea -o new.db --max-posts 10", "TAGSMITH_X_TOKEN"),
+        ("collect bluesky -o new.jsonl", "posts go into a store"),
+        ("collect bluesky -o notes", "can't use the store notes"),
+        ("collect bluesky -o missing/new.db", "missing"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_no_file(run, command, message):
+    files = {"undated.csv": "text\nTea #Tea\n", "notes": "My notes\n" * 100}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    (line,) = run(*command.split(), ok=False).err.splitlines()
+    assert message in line
+    assert {path.name: path.read_text() for path in Path().iterdir()} == files
+
+
+def test_collect_says_what_it_stored_and_resumes(run, services):
+    services.bluesky.post("First #Tea")
+    assert run("collect", "bluesky:ana.test", "-o", "posts.db", "--once").err.splitlines() == [
+        "Collecting bluesky:author/ana.test. Ctrl-C stops.",
+        "Stored 1 post in posts.db.",
+    ]
+    services.bluesky.post("Second #Tea")
+    address = "https://bsky.app/profile/ana.test"
+    totals = run("collect", address, "-o", "posts.db", "--once", "--json")
+    assert totals == {"source": "bluesky:author/ana.test", "posts": 1, "edited": 0, "deleted": 0}
+
+
+def test_a_killed_collector_resumes_and_ctrl_c_ends_it_well(services, tmp_path):
+    server, posted = services.jetstream, []
+    command = [sys.executable, "-m", "tagsmith", "collect", "bluesky", "-o", tmp_path / "posts.db"]
+    with Store(tmp_path / "posts.db") as store:
+        for ending in (signal.SIGKILL, signal.SIGINT):
+            process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+            try:
+                eventually(lambda: server.listeners)
+                posted.append(f"Before {ending.name} #Tea")
+                server.post(posted[-1])
+                eventually(lambda: posted[-1] in texts(store))
+            finally:
+                process.send_signal(ending)
+                printed = process.communicate()[1]
+            eventually(lambda: not server.listeners)
+            posted.append(f"After {ending.name} #Tea")
+            server.post(posted[-1])
+        assert texts(store) == sorted(posted[:-1])
+    assert process.returncode == 0 and "Stored 2 posts" in printed
+
+
+def test_the_manuals_examples(run, town, services, monkeypatch):
+    for n in range(12):
+        for server in (services.x, services.bluesky, services.mastodon):
+            server.post(f"Green tea harvest number {n} #Tea", "ana")
+    assert services.jetstream
+    commands = "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.DOTALL))
+    for line in commands.replace("mastodon.example", services.mastodon.url).splitlines():
+        arguments = shlex.split(line, comments=True)[1:]
+        run(*arguments, *["--once"] * (arguments[0] == "collect" and "--once" not in arguments))
+    assert Recommender.load("tea.tagsmith").post_count == 36
+    assert TABLE in MANUAL
+
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
+    assert (names["totals"].posts, names["suggestions"][0].tag) == (12, "#Tea")
