@@ -52,6 +52,11 @@ def test_the_tags_of_posts_that_share_two_words_are_counted(platform):
     assert "#Birding" not in tags(suggest_by_search(f"{DRAFT} #birding", platform))
 
 
+def test_tags_can_be_made_to_fit_the_post(platform):
+    draft = DRAFT.ljust(270, ".")
+    assert tags(suggest_by_search(draft, platform, platform="x")) == ["#Birding"]
+
+
 def test_one_word_is_searched_for_alone(platform):
     assert tags(suggest_by_search("The boots!", platform)) == ["#Shoes"]
 
@@ -97,7 +102,7 @@ def test_x_is_asked_for_no_more_than_was_allowed(x, max_posts, charged):
 
 
 def test_bad_arguments_and_empty_drafts_cost_nothing(x):
-    for arguments in ({"k": -1}, {"language": "zz"}, {"max_posts": 5}, {"min_score": 2}):
+    for arguments in ({"k": -1}, {"language": "zz"}, {"max_posts": 5}, {"platform": "y"}):
         with pytest.raises(InputError):
             suggest_by_search(DRAFT, "x", **arguments)
     with pytest.raises(InputError, match="choose x or bluesky"):

@@ -12,6 +12,7 @@ from tagsmith.ranking import Request
 from tagsmith.recommender import Recommender
 from tagsmith.sources.live import bluesky, x
 from tagsmith.suggestion import Suggestion
+from tagsmith.text.platforms import platform_named
 
 USUAL_POSTS = {"x": 50, "bluesky": 250}
 BLUESKY_SEARCHES = 10
@@ -20,20 +21,24 @@ LONGEST_WORD = 60  # characters; a longer one would fill a query, and match noth
 
 def suggest_by_search(
     draft: Post | str,
-    platform: str,
+    service: str,
     k: int = 5,
     min_score: float = 0.0,
     *,
     max_posts: int | None = None,
     language: str = "en",
+    platform: str | None = None,
+    as_is: bool = False,
 ) -> list[Suggestion]:
     """Up to `k` tags, best first. A score is the share of the similar posts that have the tag.
 
-    The draft's keywords go to the platform, `x` or `bluesky`. X charges for up to `max_posts`.
+    The draft's keywords go to the `service`, x or bluesky. X charges for up to `max_posts`.
+    `platform` and `as_is` are as for a model's `suggest`.
     """
     draft = draft if isinstance(draft, Post) else Post(draft)
-    Request(k, min_score)  # refuses bad values before anything is paid for
-    posts = similar_posts(draft.text, platform, max_posts, language)
+    # Bad values are refused before anything is paid for.
+    Request(k, min_score, platform=None if platform is None else platform_named(platform))
+    posts = similar_posts(draft.text, service, max_posts, language)
     # One account that repeats itself counts once.
     voices = {(post.author or post.id, frozenset(post.tags)): post for post in posts if post.tags}
     if not voices:
@@ -41,21 +46,21 @@ def suggest_by_search(
     model = Recommender.train(
         voices.values(), "frequency", neighbours=len(voices), language=language
     )
-    return model.suggest(draft, k, min_score)
+    return model.suggest(draft, k, min_score, platform=platform, as_is=as_is)
 
 
 def similar_posts(
-    text: str, platform: str, max_posts: int | None = None, language: str = "en"
+    text: str, service: str, max_posts: int | None = None, language: str = "en"
 ) -> list[Post]:
     """Recent public posts that hold both words of any pair of the text's keywords."""
-    if platform not in USUAL_POSTS:
-        raise InputError(f"can't search {platform!r}; choose x or bluesky")
-    max_posts = USUAL_POSTS[platform] if max_posts is None else max_posts
+    if service not in USUAL_POSTS:
+        raise InputError(f"can't search {service!r}; choose x or bluesky")
+    max_posts = USUAL_POSTS[service] if max_posts is None else max_posts
     if max_posts < 1:
         raise InputError(f"max_posts must be 1 or more, not {max_posts}")
     if not (pairs := _quoted_pairs(text, language)):
         return []
-    if platform == "x":
+    if service == "x":
         return x.search(_any_of(pairs, x.LONGEST_QUERY - len(x.narrowed(""))), max_posts)
     # Bluesky's search takes OR for a word, so each pair is a search of its own.
     pairs = pairs[: min(BLUESKY_SEARCHES, max_posts)]
