@@ -35,7 +35,7 @@ def test_values_are_exact(tmp_path, name):
     assert rows_of(write(tmp_path / name, [row])) == [row | ADDED]
 
 
-@pytest.mark.parametrize("name", ["o.csv", "o.tsv", "o.csv.bz2"])
+@pytest.mark.parametrize("name", ["o.csv", "o.tsv", "o.csv.bz2", "o.csv.zst"])
 def test_a_table_has_the_columns_of_every_row(tmp_path, name):
     rows = rows_of(write(tmp_path / name, [{"text": 'a,\t"b"\r'}], [{"text": "c", "late": [1]}]))
     added = {"suggested_tags": "#Tea #Thé", "suggested_scores": "0.5 0.25"}

@@ -115,4 +115,6 @@ def test_posts_that_are_not_public_are_left_out_however_late_the_column_comes(sa
     late = [{"text": word, "visibility": word} for word in ["direct", "unlisted", "odd", "Public"]]
     file = PostFile(saved("\n".join(map(json.dumps, [{"text": "tea"}] * 5_000 + late))))
     assert {post.text for post in file} == {"tea", "Public"}
-    assert "3 left out: not public (lines 5001, 5002, 5003)" in file.report.summary()
+    assert file.report.summary().endswith(
+        "3 left out: direct (line 5001), unlisted (line 5002), not public (line 5003)"
+    )

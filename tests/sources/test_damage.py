@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from tagsmith.errors import InputError
 from tagsmith.sources import PostFile, read_posts
+from tagsmith.sources.compression import zstd
 from tagsmith.sources.report import total
 from tagsmith.sources.times import as_time
 
@@ -67,12 +68,17 @@ def test_bytes_in_another_encoding_late_in_the_file(saved):
         (random.Random(0).randbytes(5_000), "binary"),
         (gzip.compress(CSV[0].encode())[:-9], "truncated"),
         (lzma.compress(CSV[0].encode())[:-9], "truncated"),
+        (zstd.compress(CSV[0].encode())[:-3], "truncated"),
         (b"\x1f\x8b" + bytes(range(50)), "damaged"),
         (b"PAR1" + bytes(50), "truncated or damaged"),
-        (b"PK\x03\x04" + bytes(50), "save it as CSV"),
-        ('[\n  {"text": "tea"}\n]', "not JSON Lines"),
+        (b"PK\x03\x04" + bytes(50), "truncated or damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(50), "damaged, or locked"),
+        ("[]", "no rows"),
+        ("<!DOCTYPE html>\n<p>tea</p>", "download in JSON"),
+        ('[{"text": "a}, {"text": "b"}, {"text": "\\"c"}]', "not valid JSON at character 2"),
+        ("[" * 3 + '{"a":' * 50_000, "nested"),
         ('{"text": "tea"}\n{\n{\n', "2 of 3 rows are broken"),
-        ("text\n" + "a" * 4_000_000, "line 2 is longer than"),
+        ("text\n" + "a" * 8_000_000, "line 2 is longer than"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -86,7 +92,7 @@ def test_an_unusable_file_is_one_line_with_its_name(saved, content, cause):
 
 @pytest.mark.parametrize("name", ["missing.csv", "."])
 def test_a_path_that_is_no_file(tmp_path, name):
-    with pytest.raises(InputError, match=r"No such file|directory"):
+    with pytest.raises(InputError, match=r"No such file|no file of posts"):
         list(read_posts(tmp_path / name))
 
 
@@ -95,15 +101,23 @@ PIECES = [*',;\t"\n\r{}[]:\\#é\0 ', "text", '"text"', "date", "tags", "1/2/24",
 
 @QUICK
 @given(
-    st.sampled_from([b"", b"text,date,tags,user\n", b'{"text": "a"}\n{"text":', b"\xff\xfe"]),
+    st.sampled_from(
+        [
+            b"",
+            b"text,date,tags,user\n",
+            b'{"text": "a"}\n{"text":',
+            b"\xff\xfe",
+            b'[{"text": "a"},',
+            b'{"data": [',
+        ]
+    ),
     st.lists(st.sampled_from([*map(str.encode, PIECES), b"\xff"]), max_size=60).map(b"".join),
 )
 def test_any_bytes_are_accounted_for_or_refused(saved, start, rest):
     file = PostFile(saved(start + rest))
     with suppress(InputError):
-        rows = sum(len(batch.rows) for batch in file.batches())
-        report = file.report
-        assert rows == report.posts + total(report.left_out) + total(report.broken)
+        posts, report = list(file), file.report
+        assert report.rows == len(posts) + total(report.left_out) + total(report.broken)
 
 
 JSON = st.recursive(

@@ -12,10 +12,12 @@ from datetime import datetime
 
 import polars as pl
 import pytest
+from sources.made_up import zipped
 
 from tagsmith.errors import InputError
 from tagsmith.post import Post
 from tagsmith.sources import PostFile, read_posts
+from tagsmith.sources.compression import zstd
 
 NAMES = ["id", "author", "created_at", "text"]
 ROWS = [
@@ -59,6 +61,19 @@ SAVED = {
     **{name: table().encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"]},
     "jsonl": JSONL,
     "jsonl from powershell": JSONL.replace("\n", "\r\n \r\n").encode("utf-16"),
+    "json": json.dumps(RECORDS),
+    "json, indented": json.dumps(RECORDS, indent=2),
+    "json, an item a line": "[" + JSONL.strip().replace("\n", ",\n") + "]",
+    "json in a reply": json.dumps({"status": "ok", "message": "done", "data": RECORDS}, indent=1),
+    "json by id": json.dumps({record["id"]: record for record in RECORDS}),
+    "json from jq": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "json run together": "".join(map(json.dumps, RECORDS)),
+    "json from pandas": json.dumps({n: dict(enumerate(r[n] for r in RECORDS)) for n in NAMES}),
+    "json, split": json.dumps({"columns": NAMES, "data": ROWS}),
+    "json, each wrapped": json.dumps([{"_source": record} for record in RECORDS]),
+    "spaces": table(delimiter=" "),
+    "zstd": zstd.compress(table().encode()[:50]) + zstd.compress(table().encode()[50:]),
+    "zip": zipped({"posts.parquet": parquet()}),
     "parquet": parquet(),
     "gzip": gzip.compress(table().encode()),
     "bzip2": bz2.compress(JSONL.encode()),
@@ -88,6 +103,33 @@ def test_files_are_read_in_order(saved):
 def test_a_long_ascii_opening_is_taken_for_utf8(saved):
     path = saved("text\n" + "plain words\n" * 30_000 + "thé 🍵\n")
     assert list(read_posts(path))[-1].text == "thé 🍵"
+
+
+def test_a_stray_byte_in_utf8_costs_only_its_row(saved):
+    file = PostFile(saved(b"text\ncaf\xe9\n" + "thé\nà l’été\n".encode()))
+    assert [post.text for post in file] == ["thé", "à l’été"]
+    assert file.report.summary().endswith("see --encoding (line 2)")
+
+
+@pytest.mark.parametrize("name", ["posts", "posts.txt"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Tea, anyone? #tea", "Yes, please #cake"],
+        ["[Video] Tea for two", '"Never," she said; #tea | #cake', "Nice tweet"],
+        ["Nice tweet", "{curly} braces", "one,two"],
+        ["Comment, like and share #tea", "Tea #now", "Cake"],
+        ["#tweet", "#tea"],
+    ],
+)
+def test_plain_text(saved, texts, name):
+    assert [post.text for post in read_posts(saved("\r\n\n".join(texts), name))] == texts
+
+
+def test_a_table_without_a_header(saved):
+    path = saved('"0","Mon Apr 06 22:19:45 PDT 2009","ana","So tired of this, really"\n' * 2)
+    post = Post("So tired of this, really", "ana", "2009-04-07T05:19:45")
+    assert list(read_posts(path, author="3")) == [post, post]
 
 
 def test_the_encoding_can_be_given(saved):
@@ -148,4 +190,4 @@ def test_parquet_columns_keep_their_types(saved):
 def test_importing_loads_no_heavy_library():
     code = "import sys, tagsmith.sources, tagsmith.export; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"polars", "pandas", "numba", "chardet", "dateutil"} & set(loaded)
+    assert not {"polars", "pandas", "numba", "chardet", "dateutil", "sqlalchemy"} & set(loaded)

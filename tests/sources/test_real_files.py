@@ -14,7 +14,7 @@ pytestmark = [
 ]
 
 
-@pytest.mark.parametrize("name", [*sorted(p.name for p in SAMPLES.glob("*.csv")), "twint.json"])
+@pytest.mark.parametrize("name", sorted(p.name for p in SAMPLES.glob("*") if p.stem != "expected"))
 def test_files_as_people_saved_them(name):
     expected = json.loads((SAMPLES / "expected.json").read_text())[name]
     posts = list(read_posts(SAMPLES / name))
@@ -25,6 +25,24 @@ def test_files_as_people_saved_them(name):
         "tag": expected["tag"],
         "posts_with_tag": sum(expected["tag"] in post.tags for post in posts),
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "tags"),
+    [
+        ("bluesky-car/fakermaker.repo.car", 26, set()),
+        ("jetstream/v1_events.jsonl", 1, set()),
+        ("mastodon-api/public_timeline.json", 8, set()),
+        ("mastodon-api/tag_timeline.json", 1, {"hoot"}),
+        ("twarc2/verified_type.jsonl", 1, set()),
+        ("x-api-v1/tweets.jsonl", 6, {"quotetweet", "hashtags", "tweet", "hashtag"}),
+        ("x-archive/tweets.js", 3, set()),
+    ],
+)
+def test_the_platforms_own_test_files(name, count, tags):
+    posts = list(read_posts(SHARED / "samples" / "platforms" / name))
+    assert len({post.id for post in posts if post.created_at}) == len(posts) == count
+    assert {tag for post in posts for tag in post.tags} == tags
 
 
 def test_a_corpus():

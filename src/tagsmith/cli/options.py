@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A file made by `tagsmith train`.")]
 Files = Annotated[
-    list[str], Argument(metavar="FILE...", help="CSV, JSON Lines or Parquet; - is standard input.")
+    list[str],
+    Argument(metavar="FILE...", help="Files, archives, folders or stores; - is standard input."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 K = Annotated[int, Option("-k", min=1, help="The most tags to suggest.")]
@@ -31,22 +32,41 @@ Decay = Annotated[
 ]
 
 
+def _choice(flag: str, metavar: str | None, help: str) -> Any:
+    return Option(flag, metavar=metavar, help=help, rich_help_panel="Which posts")
+
+
+def _how(*flags: str, metavar: str | None = "NAME", help: str) -> Any:
+    return Option(*flags, metavar=metavar, help=help, rich_help_panel="How to read them")
+
+
 def _column(role: str) -> Any:
-    return Option(f"--{role}-column", metavar="NAME", help=f"The column with each post's {role}.")
+    return _how(f"--{role}-column", help=f"The column with each post's {role}.")
 
 
 @dataclass
 class Reading:
-    """How to read files of posts, where that can't be told from the files."""
+    """Which posts to read, and how, where that can't be told from the files."""
 
+    since: Annotated[
+        str | None, _choice("--since", "TIME", "From this year, month, day or time on: 2026-03.")
+    ] = None
+    until: Annotated[str | None, _choice("--until", "TIME", "Up to and including this one.")] = None
+    lang: Annotated[
+        list[str] | None, _choice("--lang", "CODE", "In this language. May be repeated.")
+    ] = None
+    authors: Annotated[
+        list[str] | None, _choice("--author", "NAME", "By this author. May be repeated.")
+    ] = None
+    unlisted: Annotated[bool, _choice("--unlisted", None, "Read unlisted posts too.")] = False
     text: Annotated[str | None, _column("text")] = None
     author: Annotated[str | None, _column("author")] = None
     time: Annotated[str | None, _column("time")] = None
     id: Annotated[str | None, _column("id")] = None
     day_first: Annotated[
-        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2026.")
+        bool | None, _how("--day-first/--month-first", metavar=None, help="How to read 01/02/2026.")
     ] = None
-    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252.")] = None
+    encoding: Annotated[str | None, _how(help="Such as cp1252.")] = None
 
     def open(self, path: str) -> "PostFile":
         from tagsmith.sources import PostFile

@@ -10,7 +10,7 @@ import polars as pl
 from tagsmith.export.shape import Shape
 from tagsmith.export.tagged import Tagged, added_names, as_string
 from tagsmith.sources.cells import well_formed
-from tagsmith.sources.files.parquet import FrameRows
+from tagsmith.sources.chunks import FrameRows
 from tagsmith.sources.spool import Spool
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from tagsmith.sources.chunks import DIRECT, FOLLOWERS_ONLY, NOT_PUBLIC, UNLISTED, LeftOut
 from tagsmith.sources.names import meaning
 
 # How R, pandas, SQL and spreadsheets write a missing value.
@@ -16,6 +17,9 @@ _MISSING = frozenset(
 _NO = frozenset({"", "0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non", "{}"})
 _YES = frozenset({"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "ja", "oui"})
 _PUBLIC = _YES | {"", "public", "everyone", "all", "open", "visible"}
+_HIDDEN = {"unlisted": UNLISTED, "private": FOLLOWERS_ONLY, "direct": DIRECT}
+_REPOSTS = frozenset({"retweet", "retweeted", "rt", "repost", "reblog", "boost"})
+_GUARDED_NUMBER = re.compile(r"""(?:'|=")(\d+)['"]?""")  # so written that no spreadsheet rounds it
 _ROUNDED = re.compile(r"\d([.,]\d+[eE]\+?|[eE]\+)\d+")
 _TAG_FIELDS = ("text", "tag", "name")
 _TAG_IN_OBJECT = re.compile(r"""['"](?:text|tag|name)['"]: *['"]([^'"]+)""")
@@ -42,14 +46,19 @@ def as_key(value: Any) -> str | None:
     word = as_word(value)
     if not word.isascii():  # macOS spells José with two code points for the é
         return unicodedata.normalize("NFC", well_formed(word))
-    return None if not word.isalnum() and _ROUNDED.fullmatch(word) else word
+    if word.isalnum():
+        return word
+    if guarded := _GUARDED_NUMBER.fullmatch(word):
+        return guarded[1]
+    return None if _ROUNDED.fullmatch(word) else word
 
 
-def as_text(value: str) -> str:
-    """The text that the author typed: X escapes three characters, and only those."""
-    if "&" in value:
-        value = value.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    return well_formed(value)
+def as_language(value: Any) -> str | None:
+    """Bluesky lists several; the first counts."""
+    word = as_word(value)
+    if word.startswith("["):
+        word = next(iter(as_tags(value)), "")
+    return well_formed(word).lower() or None
 
 
 def well_formed(text: str) -> str:
@@ -66,9 +75,16 @@ def is_set(value: object) -> bool:
     return as_word(value).lower() not in _NO
 
 
-def is_public(value: object) -> bool:
+def is_repost_kind(value: object) -> bool:
+    return as_word(value).lower().partition(":")[0] in _REPOSTS
+
+
+def why_hidden(visibility: object, unlisted: bool) -> LeftOut | None:
     """An unknown word counts as not public: a private post must never slip through."""
-    return as_word(value).lower() in _PUBLIC
+    word = as_word(visibility).lower()
+    if word in _PUBLIC or (unlisted and word == "unlisted"):
+        return None
+    return _HIDDEN.get(word, NOT_PUBLIC)
 
 
 def as_tags(value: Any) -> list[str]:

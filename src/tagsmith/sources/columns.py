@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from tagsmith.errors import InputError
-from tagsmith.sources.cells import as_word
+from tagsmith.sources.cells import as_word, is_repost_kind
 from tagsmith.sources.names import meaning, plain
 from tagsmith.sources.times import as_time
 
@@ -19,6 +19,10 @@ _MOST_LISTED = 30
 _NOT_WORDS = re.compile(r"(?i)[\d.,]+|true|false|https?://\S+")
 
 
+class NoPostsError(InputError):
+    """A file holds something other than posts. In a folder, such a file is passed over."""
+
+
 @dataclass(frozen=True)
 class Options:
     """What the user said about a table. The rest is found."""
@@ -28,6 +32,8 @@ class Options:
     time: str | None = None
     id: str | None = None
     day_first: bool | None = None
+    encoding: str | None = None
+    unlisted: bool = False
 
     def columns(self) -> dict[str, str]:
         named = {"text": self.text, "author": self.author, "time": self.time, "id": self.id}
@@ -49,15 +55,16 @@ class Columns:
         self._named = options.columns()
         self._names: list[str] = []
 
-    def study(self, rows: Rows) -> None:
+    def study(self, rows: Rows, needs_text: bool) -> None:
         self._names = list(dict.fromkeys(chain.from_iterable(rows)))
         for role, wanted in self._named.items():
             alike = [name for name in self._names if plain(name) == plain(wanted)]
             if role not in self.found:
                 if not alike:
-                    raise _choose(f"no column is named {wanted!r}", role, self._names)
+                    error = NoPostsError if role == "text" else InputError
+                    raise error(_choose(f"no column is named {wanted!r}", role, self._names))
                 self.found[role] = (wanted if wanted in alike else alike[0],)
-        if "text" not in self.found:
+        if "text" not in self.found and needs_text:
             self.found["text"] = (self._find_text(rows),)
         for role, choice in self._choices():
             if role not in self.found and _fits(role, choice, rows):
@@ -76,7 +83,8 @@ class Columns:
     def _find_text(self, rows: Rows) -> str:
         usual = [name for name in self._free_names() if meaning(name)[0] == "text"]
         if not usual:
-            raise _choose("no column has a usual name for a post's text", "text", self._names)
+            problem = "no column has a usual name for a post's text"
+            raise NoPostsError(_choose(problem, "text", self._names))
         best, *others = [name for name in usual if _fits("text", (name,), rows)] or usual[:1]
         rivals = [
             name
@@ -85,7 +93,8 @@ class Columns:
             and any(row.get(name) != row.get(best) for row in rows)
         ]
         if rivals:
-            raise _choose("more than one column could be a post's text", "text", [best, *rivals])
+            problem = "more than one column could be a post's text"
+            raise InputError(_choose(problem, "text", [best, *rivals]))
         return best
 
     def _choices(self) -> Iterator[tuple[str, Choice]]:
@@ -97,8 +106,11 @@ class Columns:
         for name in names:
             if len(split) == 2 and name == split[0]:
                 yield "time", split
-            if meaning(name)[0] != "zone":
-                yield meaning(name)[0], (name,)
+            role = meaning(name)[0]
+            if role == "beside":
+                yield role, tuple(n for n in names if meaning(n)[0] == role)
+            elif role != "zone":
+                yield role, (name,)
 
 
 def written(row: Mapping[str, Any], choice: Choice) -> str:
@@ -111,15 +123,19 @@ def written(row: Mapping[str, Any], choice: Choice) -> str:
 
 def _fits(role: str, choice: Choice, rows: Rows) -> bool:
     """Whether a column has values, and values that its name promises."""
+    if role == "beside":
+        return True
     sample = list(islice(filter(None, (written(row, choice) for row in rows)), _SAMPLE))
     if role == "repost" and meaning(choice[0])[1] == 0:  # `retweet` is sometimes a count
         return bool(sample) and not any(re.fullmatch(r"[2-9]|\d{2,7}", word) for word in sample)
     if role == "time" and len(choice) > 1:  # else one bad time zone would cost every time
-        return sum(map(_is_time, sample)) > len(sample) / 2
+        return sum(map(is_time, sample)) > len(sample) / 2
+    if role == "kind":  # reposts may be few
+        sample = [written(row, choice) for row in rows]
     return any(map(_TESTS.get(role, bool), sample))
 
 
-def _is_time(word: str) -> bool:
+def is_time(word: str) -> bool:
     return bool(as_time(word, True) or as_time(word, False))
 
 
@@ -127,10 +143,10 @@ def _is_words(word: str) -> bool:
     return not _NOT_WORDS.fullmatch(word)
 
 
-_TESTS = {"text": _is_words, "hashtags": _is_words, "time": _is_time}
+_TESTS = {"text": _is_words, "hashtags": _is_words, "time": is_time, "kind": is_repost_kind}
 
 
-def _choose(problem: str, role: str, names: Sequence[str]) -> InputError:
+def _choose(problem: str, role: str, names: Sequence[str]) -> str:
     listed = ", ".join(repr(str(name)[:40]) for name in names[:_MOST_LISTED])
     listed += ", ..." * (len(names) > _MOST_LISTED)
-    return InputError(f"{problem}; give --{role}-column ({role}= in Python) one of: {listed}")
+    return f"{problem}; give --{role}-column ({role}= in Python) one of: {listed}"

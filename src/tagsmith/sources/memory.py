@@ -9,9 +9,10 @@ from typing import Any
 from tagsmith.errors import InputError
 from tagsmith.post import Post
 from tagsmith.sources.cells import as_word
+from tagsmith.sources.chunks import BATCH_ROWS, Chunk, Row
 from tagsmith.sources.columns import Options
 from tagsmith.sources.report import Report
-from tagsmith.sources.rows import BATCH_ROWS, Chunk, Row, RowReader
+from tagsmith.sources.rows import RowReader
 
 
 def as_posts(
@@ -63,17 +64,18 @@ def _from_null(item: object) -> Post:
 
 def _from_rows(rows: Iterator[Row], options: Options) -> Iterator[Post]:
     report = Report()
-    for batch in RowReader(options, report).batches(_chunks(rows)):
+    for chunk in RowReader(options, report).read(_chunks(rows)):
+        report.add(chunk)
         if report.broken:
             raise InputError(f"can't make a post: {report.explain(report.broken)}")
-        yield from (post or Post("") for post in batch.posts)
+        yield from (post if isinstance(post, Post) else Post("") for post in chunk.outcomes)
 
 
 def _chunks(rows: Iterator[Row]) -> Iterator[Chunk]:
     for first in count(1, BATCH_ROWS):
         if not (some := list(islice(rows, BATCH_ROWS))):
             return
-        yield Chunk(some, range(first, first + len(some)))
+        yield Chunk.of(some, first)
 
 
 def _rows_of_frame(data: Any) -> Iterator[Row] | None:

@@ -9,20 +9,24 @@ USUAL_NAMES = {
         "full_text raw_content",
         "text content tweet toot body message tweet_text post_text status_text message_text "
         "tweet_content post_content tweet_body post_body texto texte testo tekst inhalt",
-        "post tweets posts caption comment status draft sentence",
+        "post tweets posts caption comment status draft sentence record_text rendered_content",
     ),
     "author": (
-        "author author_username author_handle user_screen_name screen_name username handle acct",
-        "user account author_name account_name poster from_user autor auteur usuario",
+        "author author_username author_handle user_screen_name screen_name username handle acct "
+        "author_screen_name user_username user_handle account_acct account_username owner_username",
+        "user account author_name account_name poster from_user user_posted autor auteur usuario",
         "author_id user_id_str user_id account_id author_did did",
     ),
     "time": (
-        "created_at tweet_created_at tweet_time post_time published_at posted_at publish_date",
-        "timestamp datetime created created_utc created_time date_created creation_date published",
-        "date post_date tweet_date date_posted posted time timestamp_ms time_utc datum fecha",
+        "created_at tweet_created_at tweet_time post_time published_at posted_at publish_date "
+        "record_created_at tweet_created",
+        "timestamp datetime created created_utc created_time date_created creation_date published "
+        "creation_time creation_timestamp create_time taken_at date_utc",
+        "date post_date tweet_date date_posted posted time timestamp_ms time_utc datum fecha "
+        "indexed_at",
     ),
     "id": ("tweet_id post_id status_id toot_id id_str id uri",),
-    "lang": ("lang language tweet_language language_code",),
+    "lang": ("lang language tweet_language language_code langs record_langs",),
     "repost": (
         "is_repost is_retweet is_reblog is_rt repost retweet reblog",
         "retweeted_status_id retweeted_status retweeted_tweet referenced_tweets_retweeted_id "
@@ -30,6 +34,9 @@ USUAL_NAMES = {
     ),
     "hashtags": ("hashtags hashtag entities_hashtags tags",),
     "visibility": ("visibility post_visibility privacy is_public public",),
+    "private": ("protected user_protected author_protected is_protected private is_private",),
+    "kind": ("tweet_type post_type type",),
+    "beside": ("spoiler_text content_warning card_title link_title alt_text image_description",),
     "zone": ("timezone",),
 }
 
@@ -45,6 +52,7 @@ _MEANINGS = {
     for rank, names in enumerate(ranks)
     for place, name in enumerate(names.split())
 }
+LIKE_TEXT = len(USUAL_NAMES["text"])  # the rank of a name that only ends like a usual one
 _LIKE_TEXT = re.compile(r".{0,12}((?<!con)text|(?<!re)tweet)")  # clean_text, OriginalTweet
 
 
@@ -52,5 +60,5 @@ _LIKE_TEXT = re.compile(r".{0,12}((?<!con)text|(?<!re)tweet)")  # clean_text, Or
 def meaning(name: object) -> tuple[str, int, int]:
     """The role that a column of this name would have ("" for none), its rank and its place."""
     key = plain(name)
-    unlisted = ("text" if _LIKE_TEXT.fullmatch(key) else "", len(USUAL_NAMES["text"]), 0)
+    unlisted = ("text" if _LIKE_TEXT.fullmatch(key) else "", LIKE_TEXT, 0)
     return _MEANINGS.get(key, unlisted)

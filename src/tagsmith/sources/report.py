@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from tagsmith.post import Post
+from tagsmith.sources.chunks import Broken, Chunk, LeftOut
 from tagsmith.text.wording import counted
 
 FIRST_LINES = 5
@@ -13,17 +15,26 @@ class Tally:
     """How many rows had one reason, and where the first few begin."""
 
     count: int = 0
-    lines: list[int] = field(default_factory=list)
+    lines: list[int | str] = field(default_factory=list)  # among several files, "a.csv line 3"
+
+    def add(self, place: int | str) -> None:
+        self.count += 1
+        if self.count <= FIRST_LINES:
+            self.lines.append(place)
+
+    def __str__(self) -> str:
+        unlisted = self.count - len(self.lines)
+        more = f" and {unlisted:,} more" if unlisted else ""
+        return ", ".join(map(str, dict.fromkeys(self.lines))) + more
 
 
 Tallies = dict[str, Tally]
 
 
-def count(tallies: Tallies, reason: str, line: int) -> None:
+def count(tallies: Tallies, reason: str, chunk: Chunk, index: int) -> None:
     tally = tallies.get(reason) or tallies.setdefault(reason, Tally())
-    tally.count += 1
-    if len(tally.lines) < FIRST_LINES:
-        tally.lines.append(line)
+    number = chunk.numbers[index]
+    tally.add(f"{chunk.source} {chunk.unit} {number}" if chunk.source else number)
 
 
 def total(tallies: Tallies) -> int:
@@ -32,15 +43,23 @@ def total(tallies: Tallies) -> int:
 
 @dataclass
 class Report:
-    """Fills in as the rows are read. Every row is a post, is left out or is broken."""
+    """Fills in as the rows are read. Every row is a post, is left out or is broken.
+
+    Of several files, the format, encoding and columns are those of the last.
+    """
 
     name: str = ""
+    container: str | None = None  # folder, zip or tar
+    platforms: list[str] = field(default_factory=list)
     format: str | None = None
     compression: str | None = None
     encoding: str | None = None
     separator: str | None = None
     columns: dict[str, str] = field(default_factory=dict)  # what it serves: the column's name
     day_first: bool | None = None
+    unit: str = "row"  # what the numbers in the tallies count
+    files: int = 0
+    files_not_read: Tally = field(default_factory=Tally)
     rows: int = 0
     posts: int = 0
     reposts: int = 0  # among the posts
@@ -48,17 +67,35 @@ class Report:
     broken: Tallies = field(default_factory=dict)
     incomplete: Tallies = field(default_factory=dict)  # posts read without a field that was spoilt
 
+    def add(self, chunk: Chunk) -> None:
+        self.unit = chunk.unit
+        self.rows += len(chunk.rows)
+        if chunk.platform and chunk.platform not in self.platforms:
+            self.platforms.append(chunk.platform)
+        for index, outcome in enumerate(chunk.outcomes):
+            if isinstance(outcome, Post):
+                self.posts += 1
+                self.reposts += outcome.is_repost
+            elif isinstance(outcome, LeftOut):
+                count(self.left_out, outcome.reason, chunk, index)
+            elif isinstance(outcome, Broken):
+                count(self.broken, outcome.reason, chunk, index)
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     def summary(self) -> str:
-        """One line, such as `a.csv: 9 posts (CSV, utf-8); 1 left out: not public (line 4)`."""
+        """One line, such as `a.csv: 9 posts (CSV, utf-8); 1 left out: direct (line 4)`."""
         posts = counted(self.posts, "post")
         if self.reposts:
             posts += f", {self.reposts:,} of them reposted"
-        how = ", ".join(filter(None, [self.format, self.compression, self.encoding]))
+        form = [self.format, self.compression, self.encoding]
+        form = [counted(self.files, "file")] if self.files > 1 else form
+        how = ", ".join(filter(None, [*self.platforms, self.container, *form]))
         kinds = {"left out": self.left_out, "broken": self.broken, "incomplete": self.incomplete}
-        rest = (f"{total(t):,} {kind}: {self.explain(t)}" for kind, t in kinds.items() if t)
+        rest = [f"{total(t):,} {kind}: {self.explain(t)}" for kind, t in kinds.items() if t]
+        if others := self.files_not_read.count:
+            rest.append(f"{counted(others, 'other file')} not read ({self.files_not_read})")
         return "; ".join([f"{self.name}: {posts} ({how})", *rest])
 
     def explain(self, tallies: Tallies) -> str:
@@ -66,7 +103,6 @@ class Report:
         return ", ".join(f"{reason} ({self._where(tally)})" for reason, tally in tallies.items())
 
     def _where(self, tally: Tally) -> str:
-        unit = "line" if self.encoding else "row"  # only text has lines
-        unlisted = tally.count - len(tally.lines)
-        more = f" and {unlisted:,} more" if unlisted else ""
-        return f"{unit}{'s' * (tally.count > 1)} {', '.join(map(str, tally.lines))}{more}"
+        if isinstance(tally.lines[0], str):
+            return str(tally)
+        return f"{self.unit}{'s' * (len(set(tally.lines)) > 1)} {tally}"

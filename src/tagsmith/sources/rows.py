@@ -1,63 +1,45 @@
 """Rows into posts, for files and frames alike."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
 
 from tagsmith.errors import InputError
 from tagsmith.post import LONGEST_POST, Post, spellings_of
-from tagsmith.sources import cells
+from tagsmith.sources import cells, texts
+from tagsmith.sources.chunks import NO_TEXT, PROTECTED, Broken, Chunk, LeftOut, Outcome, Row
 from tagsmith.sources.columns import Choice, Columns, Options, written
 from tagsmith.sources.report import Report, count
 from tagsmith.sources.spool import Spool
 from tagsmith.sources.times import as_time, day_orders
+from tagsmith.sources.truncation import drop_cut_tags
 from tagsmith.text.keys import has_sign
-
-Row = dict[str, Any]
-
-BATCH_ROWS = 2_000
-
-
-class Batch(NamedTuple):
-    """Rows as they were given, and for each its post, or None if it has no usable one."""
-
-    rows: list[Row]
-    posts: list[Post | None]
-
-
-@dataclass
-class Chunk:
-    """Rows on their way to a batch: where each begins, and by that, why some are broken."""
-
-    rows: list[Row]
-    lines: Sequence[int]
-    problems: dict[int, str] = field(default_factory=dict)
-
-    def sound_rows(self) -> list[Row]:
-        numbered = zip(self.lines, self.rows, strict=True)
-        return [row for line, row in numbered if line not in self.problems]
 
 
 class RowReader:
-    """Reads the rows of one table, and accounts for each in the report."""
+    """Settles the outcome of every row of one table.
+
+    Where a platform's reader has made the post, columns give only the fields that it lacks and
+    those that the user named.
+    """
 
     def __init__(self, options: Options, report: Report) -> None:
-        self._columns = Columns(options)
+        self._options = options
         self._report = report
+        self._columns = Columns(options)
+        self._column: dict[str, str] = {}
         self._time: Choice = ()
+        self._day_first = report.day_first = options.day_first
         self._two_way_date: str | None = None
-        report.day_first = options.day_first
 
-    def batches(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
+    def read(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         # After a date like 01/02/2024, rows wait on disk until one like 13/02/2024 comes.
         with Spool[Chunk]() as waiting:
             for chunk in chunks:
-                self._study(chunk.sound_rows())
+                self._study(chunk)
                 if self._two_way_date:
                     waiting.add(chunk)
                 else:
-                    yield from map(self._batch, waiting.drain())
-                    yield self._batch(chunk)
+                    yield from map(self._settle, waiting.drain())
+                    yield self._settle(chunk)
         if self._two_way_date:
             raise InputError(
                 f"{self._two_way_date!r} in column {self._time[0]!r} could be day first or month "
@@ -65,90 +47,112 @@ class RowReader:
                 "(day_first= in Python)"
             )
 
-    def _study(self, rows: list[Row]) -> None:
+    def _study(self, chunk: Chunk) -> None:
+        outcomes = zip(chunk.rows, chunk.outcomes, strict=True)
+        rows = [row for row, outcome in outcomes if outcome is None or isinstance(outcome, Post)]
         if not rows:
             return
-        self._columns.study(rows)
+        self._columns.study(rows, needs_text=not chunk.platform)
         found = self._columns.found
+        self._column = {role: choice[0] for role, choice in found.items()}
         self._time = found.get("time") or self._columns.unreadable_time(rows)
-        self._report.columns = {role: " + ".join(map(str, found[role])) for role in found}
-        if "time" in found and self._report.day_first is None:
+        shown = self._options.columns() if chunk.platform else found
+        self._report.columns = {role: " + ".join(map(str, found[role])) for role in shown}
+        if "time" in found and self._day_first is None:
             self._find_day_order(written(row, self._time) for row in rows)
 
     def _find_day_order(self, times: Iterable[str]) -> None:
         for time in times:
             orders = day_orders(time)
             if len(orders) == 1:
-                self._report.day_first, self._two_way_date = orders.pop(), None
+                self._day_first = self._report.day_first = orders.pop()
+                self._two_way_date = None
                 return
             if orders:
                 self._two_way_date = self._two_way_date or time
 
-    def _batch(self, chunk: Chunk) -> Batch:
-        report = self._report
-        column = {role: choice[0] for role, choice in self._columns.found.items()}
-        posts: list[Post | None] = []
-        for line, row in zip(chunk.lines, chunk.rows, strict=True):
-            if line in chunk.problems:
-                count(report.broken, chunk.problems[line], line)
-                posts.append(None)
-            else:
-                posts.append(self._post(row, line, column))
-        usable = [post for post in posts if post is not None]
-        _prefer_written_tags([post for post in usable if post.given_tags])
-        report.rows += len(posts)
-        report.posts += len(usable)
-        report.reposts += sum(post.is_repost for post in usable)
-        return Batch(chunk.rows, posts)
+    def _settle(self, chunk: Chunk) -> Chunk:
+        outcomes, made, rereads = chunk.outcomes, [], self._options.text is not None
+        chunk.may_be_private = bool(chunk.platform or {"visibility", "private"} & {*self._column})
+        for index, (row, outcome) in enumerate(zip(chunk.rows, outcomes, strict=True)):
+            if not (outcome is None or isinstance(outcome, Post)):
+                continue
+            if chunk.may_be_private and (hidden := self._why_hidden(row)):
+                outcome = hidden
+            elif outcome is None or rereads:
+                outcome = self._post(row, outcome)
+                if isinstance(outcome, Post):
+                    made.append(outcome)
+            if isinstance(outcome, Post):
+                self._add_fields(outcome, row, chunk, index)
+            outcomes[index] = outcome
+        _prefer_written_tags([post for post in made if post.given_tags])
+        drop_cut_tags(made)
+        return chunk
 
-    def _post(self, row: Row, line: int, column: dict[str, str]) -> Post | None:
-        report = self._report
-        if "visibility" in column and not cells.is_public(row.get(column["visibility"])):
-            count(report.left_out, "not public", line)
-            return None
-        text = self._text(row, line, column["text"])
-        if text is None:
-            return None
-        post = Post(text, is_repost=text.startswith("RT @"))
+    def _why_hidden(self, row: Row) -> LeftOut | None:
+        if cells.is_set(row.get(self._column.get("private", "private"))):
+            return PROTECTED
+        visibility = row.get(self._column.get("visibility", "visibility"))
+        return cells.why_hidden(visibility, self._options.unlisted)
+
+    def _post(self, row: Row, known: Post | None) -> Outcome:
+        column = self._column
+        text = self._text(row, column.get("text", "text"))
+        if isinstance(text, Broken):
+            return text
+        is_repost = text.startswith("RT @")
+        if "beside" in column:
+            beside = (cells.as_word(row.get(name)) for name in self._columns.found["beside"])
+            text = texts.with_words(beside, text)
+        if len(text) > LONGEST_POST:
+            return Broken(f"text longer than {LONGEST_POST:,} characters")
+        tags = None
         if "hashtags" in column and (listed := row.get(column["hashtags"])) is not None:
-            tags = cells.as_tags(listed)
-            post = Post(text, is_repost=post.is_repost, tags=tags) if tags else post
-        if not post.given_tags and (not text or text.isspace()):
-            count(report.left_out, "no text", line)
-            return None
-        if "author" in column:
-            post.author = self._key(row, line, column["author"], "author")
-        if "id" in column:
-            post.id = self._key(row, line, column["id"], "id")
-        if "lang" in column:
-            post.lang = cells.well_formed(cells.as_word(row.get(column["lang"]))).lower() or None
-        if "repost" in column and cells.is_set(row.get(column["repost"])):
-            post.is_repost = True
-        if self._time and (time := written(row, self._time)):
-            post.created_at = as_time(time, report.day_first)
-            if post.created_at is None:
-                count(report.incomplete, f"unreadable time in {self._time[0]!r}", line)
-        return post
+            tags = cells.as_tags(listed) or None
+        post = Post(text, is_repost=is_repost, tags=tags)
+        if known:
+            post.author, post.created_at, post.id = known.author, known.created_at, known.id
+            post.is_repost |= known.is_repost
+        return post if post.given_tags or (text and not text.isspace()) else NO_TEXT
 
-    def _text(self, row: Row, line: int, name: str) -> str | None:
+    def _text(self, row: Row, name: str) -> str | Broken:
         text = row.get(name)
+        if isinstance(text, str):
+            # twarc-csv writes a line end as \n, which would hide a tag that follows it.
+            text = text.replace("\\n", "\n") if "referenced_tweets.retweeted.id" in row else text
+            try:
+                return texts.as_typed(text)
+            except InputError as error:
+                return Broken(str(error))
         if name not in row:
-            problem = f"no {name!r} field"
-        elif not isinstance(text, str):
-            if text is None or isinstance(text, int | float):
-                return cells.as_word(text)
-            problem = f"{name!r} is not text"
-        elif len(text) > LONGEST_POST:
-            problem = f"text longer than {LONGEST_POST:,} characters"
-        else:
-            return cells.as_text(text)
-        count(self._report.broken, problem, line)
-        return None
+            return Broken(f"no {name!r} field")
+        if text is None or isinstance(text, int | float):
+            return cells.as_word(text)
+        return Broken(f"{name!r} is not text")
 
-    def _key(self, row: Row, line: int, name: str, role: str) -> str | None:
-        key = cells.as_key(row.get(name))
+    def _add_fields(self, post: Post, row: Row, chunk: Chunk, index: int) -> None:
+        column, options, incomplete = self._column, self._options, self._report.incomplete
+        if "author" in column and (post.author is None or options.author):
+            post.author = self._key(row, "author", chunk, index)
+        if "id" in column and (post.id is None or options.id):
+            post.id = self._key(row, "id", chunk, index)
+        if "lang" in column and post.lang is None:
+            post.lang = cells.as_language(row.get(column["lang"]))
+        if "repost" in column:
+            post.is_repost |= cells.is_set(row.get(column["repost"]))
+        if "kind" in column:
+            post.is_repost |= cells.is_repost_kind(row.get(column["kind"]))
+        needs_time = self._time and (post.created_at is None or options.time)
+        if needs_time and (time := written(row, self._time)):
+            post.created_at = as_time(time, self._day_first)
+            if post.created_at is None:
+                count(incomplete, f"unreadable time in {self._time[0]!r}", chunk, index)
+
+    def _key(self, row: Row, role: str, chunk: Chunk, index: int) -> str | None:
+        key = cells.as_key(row.get(self._column[role]))
         if key is None:  # many ids round to the same number, and would pass for edits of one post
-            count(self._report.incomplete, f"{role} rounded by a spreadsheet", line)
+            count(self._report.incomplete, f"{role} rounded by a spreadsheet", chunk, index)
         return key or None
 
 

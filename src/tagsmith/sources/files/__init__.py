@@ -1,1 +1,1 @@
-"""Reading files: `stream` opens one, a module for each format finds its rows."""
+"""Reading files: `walk` finds them, `stream` opens one, a module for each format finds its rows."""

@@ -3,35 +3,27 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from collections.abc import Iterator
+from itertools import dropwhile, zip_longest
 
+from tagsmith.sources.chunks import Record
 from tagsmith.sources.columns import Options
-from tagsmith.sources.files.header import Header, find_header
-from tagsmith.sources.files.text import Line, Record, has_bad_bytes, undecodable, unreadable
-from tagsmith.sources.report import Report
+from tagsmith.sources.files.header import Header
+from tagsmith.sources.files.text import Line, has_bad_bytes, undecodable, unreadable
 
 NAME = "CSV"
-HEADER_WITHIN = 50  # lines
 TALLEST_ROW = 1_000  # lines
 
 # A row that ends before one of these was cut off or split; other cells may just be left out.
-_NEEDED = ("text", "author", "time", "id", "visibility")
+_NEEDED = ("text", "author", "time", "id", "visibility", "private")
 
 
-def recognises(head: Sequence[Line]) -> bool:
-    return True  # any text is a table of at least one column
-
-
-def records(lines: Iterator[Line], options: Options, report: Report) -> Iterator[Record]:
-    head = list(islice(lines, HEADER_WITHIN))
-    header = find_header(head, options)
+def records(lines: Iterator[Line], header: Header, options: Options) -> Iterator[Record]:
     names, width = header.names, len(header.names)
-    report.separator = header.separator if width > 1 else None
     needed = max(
         (n for n, name in enumerate(names, 1) if options.role_of(name) in _NEEDED), default=1
     )
-    body = chain((line for line in head if line[0] > header.last_line), lines)
+    body = dropwhile(lambda line: line[0] <= header.last_line, lines)
     for number, raw, cells in _split(body, header):
         if has_bad_bytes(raw):
             yield undecodable(number, raw)
@@ -40,13 +32,13 @@ def records(lines: Iterator[Line], options: Options, report: Report) -> Iterator
         elif (cells == names and width > 1) or not (any(cells) and "".join(cells).strip()):
             continue  # an empty row, or the header again in files that were joined
         elif len(cells) == width:
-            yield number, dict(zip(names, cells, strict=False)), ""
+            yield number, dict(zip(names, cells, strict=False)), None
         elif len(cells) < needed:
             yield unreadable(number, raw, "fewer cells than the header")
         elif "".join(cells[width:]).strip():
             yield unreadable(number, raw, "more cells than the header")
         else:
-            yield number, dict(zip_longest(names, cells[:width], fillvalue="")), ""
+            yield number, dict(zip_longest(names, cells[:width], fillvalue="")), None
 
 
 def _split(lines: Iterator[Line], header: Header) -> Iterator[tuple[int, str, list[str] | None]]:

@@ -1,45 +1,75 @@
-"""Telling a file's format from its content. A new format is one module, and an entry here."""
+"""Telling a file's format from its content, and handing it to that format's module."""
 
+import re
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
 
-from tagsmith.errors import InputError
-from tagsmith.sources.columns import Options
-from tagsmith.sources.files import delimited, json_lines, parquet
+from tagsmith.sources.chunks import Chunk
+from tagsmith.sources.columns import NoPostsError, Options
+from tagsmith.sources.files import (
+    car,
+    delimited,
+    excel,
+    json_document,
+    json_lines,
+    parquet,
+    plain_text,
+)
+from tagsmith.sources.files.header import find_header
+from tagsmith.sources.files.json_platforms import Account
+from tagsmith.sources.files.json_shapes import Shapes
 from tagsmith.sources.files.stream import Stream
 from tagsmith.sources.files.text import Text
 from tagsmith.sources.report import Report
-from tagsmith.sources.rows import Chunk
 
-# Each has NAME, recognises(first bytes) and chunks(stream).
-_BINARY_FORMATS = (parquet,)
-# Each has NAME, recognises(first lines) and records(lines, options, report).
-_TEXT_FORMATS = (json_lines, delimited)
-_FIRST_LINES = 10
+# These would pass for plain text.
 _NOT_READ = {
-    b"PK\x03\x04": "this is an Excel workbook or a zip; save it as CSV, or unpack it",
-    b"\xd0\xcf\x11\xe0": "this is an Excel workbook; save it as CSV",
-    b"\x28\xb5\x2f\xfd": "this is compressed with zstd; pipe it through zstd -dc",
+    r"<(!doctype|html|\?xml)": "HTML and XML aren't read; ask the platform for a download in JSON",
+    r"%PDF-|\{\\rtf": "this is a document; save its posts as plain text, a post a line",
+    r"version https://git-lfs": "this is only Git LFS's pointer to the file; run git lfs pull",
 }
 
 
-def read_chunks(
-    stream: Stream, encoding: str | None, options: Options, report: Report
+def tables(
+    stream: Stream, options: Options, account: Account, report: Report
+) -> Iterator[Iterator[Chunk]]:
+    """The rows of each table in a file, noting in the report how they are read."""
+    head = stream.content.head
+    report.compression = stream.compression.name if stream.compression else None
+    report.encoding = report.separator = None
+    if parquet.recognises(head):
+        report.format = parquet.NAME
+        yield parquet.chunks(stream)
+    elif car.recognises(head):
+        report.format = car.NAME
+        yield car.chunks(stream.seekable())
+    elif head.startswith(excel.OLD_SIGNATURE):
+        report.format = excel.NAME
+        yield from excel.tables(stream.seekable(), options)
+    else:
+        text = Text(stream.content, options.encoding)
+        report.encoding = text.encoding
+        yield _text_chunks(text, stream.suffix, options, Shapes(options, account), report)
+
+
+def _text_chunks(
+    text: Text, suffix: str, options: Options, shapes: Shapes, report: Report
 ) -> Iterator[Chunk]:
-    """The file's rows, noting in the report how they are read."""
-    report.compression = stream.compression
-    if advice := _NOT_READ.get(stream.content.head[:4]):
-        raise InputError(advice)
-    for binary in _BINARY_FORMATS:
-        if binary.recognises(stream.content.head):
-            report.format = binary.NAME
-            chunks: Iterator[Chunk] = binary.chunks(stream)
-            return chunks
-    text = Text(stream.content, encoding)
-    lines = dropwhile(lambda line: not line[1].strip(), text.lines())
-    head = list(islice(lines, _FIRST_LINES))
-    if not head:
-        raise InputError("the file is empty")
-    form = next(form for form in _TEXT_FORMATS if form.recognises(head))
-    report.format, report.encoding = form.NAME, text.encoding
-    return text.chunks(form.records(chain(head, lines), options, report))
+    if not text.head:
+        raise NoPostsError("the file is empty")
+    for start, advice in _NOT_READ.items():
+        if re.match(rf"\s*(?:{start})", text.head[0][1], re.IGNORECASE):
+            raise NoPostsError(advice)
+    unit = "line"
+    if json_lines.recognises(text.head):
+        report.format, records = json_lines.NAME, json_lines.records(text.lines(), shapes)
+    elif json_document.recognises(text.head):
+        report.format, records = json_document.NAME, json_document.records(text, shapes)
+        unit = "item"
+    elif header := find_header(text.head, options, suffix):
+        report.format, records = delimited.NAME, delimited.records(text.lines(), header, options)
+        report.separator = header.separator if len(header.names) > 1 else None
+    else:
+        report.format, records = plain_text.NAME, plain_text.records(text.lines())
+    for chunk in text.chunks(records, unit):
+        chunk.platform = shapes.platform
+        yield chunk

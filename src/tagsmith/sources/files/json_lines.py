@@ -1,53 +1,60 @@
-"""JSON Lines: an object on each line."""
+"""JSON Lines: a value on each line, so that a broken one costs only itself."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from tagsmith.errors import InputError
-from tagsmith.sources.columns import Options
-from tagsmith.sources.files.text import Line, Record, has_bad_bytes, undecodable, unreadable
-from tagsmith.sources.report import Report
+from tagsmith.sources.chunks import Record
+from tagsmith.sources.files.json_shapes import Shapes
+from tagsmith.sources.files.text import LONGEST_LINE, Line, has_bad_bytes, undecodable, unreadable
 
 NAME = "JSON Lines"
 DEEPEST = 100
+TOO_DEEP = f"nested more than {DEEPEST} deep"
+NOT_JSON = "not valid JSON"
 
-_DOCUMENT = re.compile(r'\s*(\[\s*[{"\]]|\{[ \t]*[\r\n])')
-_TOO_DEEP = f"nested more than {DEEPEST} deep"
 # The standard parser, unlike the fast ones, takes the NaN and the half emoji of real dumps.
-_decode = json.JSONDecoder(strict=False).raw_decode
+decode = json.JSONDecoder(strict=False).raw_decode
 
 
 def recognises(head: Sequence[Line]) -> bool:
-    starts = [line.lstrip()[:80] for _, line in head if line.strip()]
-    if _DOCUMENT.match("".join(starts[:2])):
-        raise InputError(
-            "this is one JSON document, not JSON Lines; convert a list of posts with jq -c '.[]'"
-        )
-    objects = [start.startswith("{") for start in starts]
-    return objects[0] or sum(objects) > len(objects) / 2
+    lines = [line.strip() for _, line in head if line.strip()]
+    whole = [line.startswith(('{"', "{'", '{ "')) and line.endswith(("}", "},")) for line in lines]
+    if lines[0].startswith(("[", "{", "window.")) and not whole[0]:  # a document, or a broken line
+        return lines[0].startswith("{") and "[" not in lines[0][-2:] and all(whole[1:3] or [False])
+    return (
+        len(lines) > 1
+        and len(lines[0]) < LONGEST_LINE / 2
+        and (whole[0] or sum(whole) > len(whole) / 2)
+    )
 
 
-def records(lines: Iterable[Line], options: Options, report: Report) -> Iterator[Record]:
+def records(lines: Iterable[Line], shapes: Shapes) -> Iterator[Record]:
     for number, line in lines:
-        if line := line.strip():
-            yield undecodable(number, line) if has_bad_bytes(line) else _record(number, line)
+        if not (line := line.strip()):
+            continue
+        try:
+            value, end = decode(line)
+        except (RecursionError, ValueError) as error:
+            yield unreadable(number, line, TOO_DEEP if type(error) is RecursionError else NOT_JSON)
+            continue
+        if line[end:] not in ("", ","):
+            yield unreadable(number, line, "more than one JSON value")
+        elif broken := spoilt(number, line, value):
+            yield broken
+        elif shapes.is_plain(value):
+            yield number, value, None
+        else:
+            yield from shapes.records(number, value)
 
 
-def _record(number: int, line: str) -> Record:
-    try:
-        row, end = _decode(line)
-    except RecursionError:
-        return unreadable(number, line, _TOO_DEEP)
-    except ValueError:
-        return unreadable(number, line, "not valid JSON")
-    if line[end:] not in ("", ","):
-        return unreadable(number, line, "more than one JSON value")
-    if not isinstance(row, dict):
-        return unreadable(number, line, "not a JSON object")
-    if line.count("{") + line.count("[") > DEEPEST and _depth(row) > DEEPEST:
-        return unreadable(number, line, _TOO_DEEP)
-    return number, row, ""
+def spoilt(number: int, raw: str, value: Any) -> Record | None:
+    """What makes a broken row of valid JSON."""
+    if has_bad_bytes(raw):
+        return undecodable(number, raw)
+    if raw.count("{") + raw.count("[") > DEEPEST and _depth(value) > DEEPEST:
+        return unreadable(number, raw, TOO_DEEP)
+    return None
 
 
 def _depth(row: object) -> int:

@@ -1,27 +1,45 @@
-"""A file of posts."""
+"""A file of posts, or a folder, an archive or a store of them."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator
+from itertools import compress
+from typing import Any
 
 from tagsmith.errors import InputError
 from tagsmith.post import Post
+from tagsmith.sources.chunks import BATCH_ROWS, NO_TEXT, Batch, Broken, Chunk, FrameRows
 from tagsmith.sources.columns import Options
-from tagsmith.sources.files.formats import read_chunks
-from tagsmith.sources.files.stream import Stream, open_stream
+from tagsmith.sources.deletions import without_deleted
+from tagsmith.sources.files.walk import Walk
 from tagsmith.sources.report import Report, total
-from tagsmith.sources.rows import BATCH_ROWS, Batch, RowReader
+from tagsmith.sources.selection import LACKING, Moment, Names, Selection
+from tagsmith.sources.stored import stored_chunks
+from tagsmith.store import is_store
 
 Location = str | os.PathLike[str]
 
+_URL = re.compile(r"([\w+]{2,}:/+)(.*@)?([^?]*)(\?.*)?", re.DOTALL)
+
 
 class PostFile:
-    """A file, or "-" for standard input, that opens when it is read. See `read_posts`."""
+    """A path, a store's URL, or "-" for standard input. It opens when it is read.
+
+    `since`, `until`, `lang` and `authors` choose posts, and `unlisted` adds the unlisted ones.
+    `text`, `author`, `time` and `id` name columns that lack a usual name. `day_first` says how to
+    read 01/02/2024.
+    """
 
     def __init__(
         self,
         path: Location,
         *,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        lang: Names | None = None,
+        authors: Names | None = None,
+        unlisted: bool = False,
         text: str | None = None,
         author: str | None = None,
         time: str | None = None,
@@ -30,10 +48,10 @@ class PostFile:
         encoding: str | None = None,
     ) -> None:
         self.path = os.fspath(path)
-        self.report = Report("standard input" if self.path == "-" else self.path)
-        self._options = Options(text, author, time, id, day_first)
-        self._encoding = encoding
-        self._stream: Stream | None = None
+        self.report = Report(_shown(self.path))
+        self._selection = Selection(since, until, lang, authors)
+        self._options = Options(text, author, time, id, day_first, encoding, unlisted)
+        self._walk: Walk | None = None
 
     def __iter__(self) -> Iterator[Post]:
         for batch in self.batches():
@@ -41,56 +59,79 @@ class PostFile:
 
     @property
     def progress(self) -> float | None:
-        """The fraction of the file that has been read; None for a pipe."""
-        if self._stream is None:
-            return 0.0 if os.path.isfile(self.path) else None  # noqa: PTH113
-        return self._stream.progress
+        """The fraction that has been read; None for a pipe or a store."""
+        if self.report.format == "store":
+            return None
+        if self._walk is None:
+            return 0.0 if os.path.isfile(self.path) or os.path.isdir(self.path) else None  # noqa: PTH112, PTH113
+        return self._walk.progress
 
     def batches(self) -> Iterator[Batch]:
-        """Every row with its post, some at a time. Each reading starts a new report."""
-        if self._stream is not None:
+        """Rows with their posts, some at a time. Each reading starts a new report.
+
+        A row that may be private, or that wasn't chosen, is only counted.
+        """
+        if self._walk is not None:
             self.report = Report(self.report.name)
         report = self.report
+        self._walk = Walk(self.path, self._options, report)
+        is_stored = self.path != "-" and is_store(self.path)
+        chunks = stored_chunks(self.path, report) if is_stored else self._walk.chunks()
         try:
-            with open_stream(self.path) as self._stream:
-                chunks = read_chunks(self._stream, self._encoding, self._options, report)
-                for batch in RowReader(self._options, report).batches(chunks):
-                    if report.rows >= BATCH_ROWS:
-                        _refuse_if_mostly_broken(report)
+            for chunk in without_deleted(chunks):
+                if self._selection:
+                    self._selection.apply(chunk)
+                report.add(chunk)
+                if report.rows >= BATCH_ROWS:
+                    _refuse_if_mostly_broken(report)
+                if (batch := self._batch(chunk)).rows:
                     yield batch
             _refuse_if_mostly_broken(report)
-            if not report.rows:
-                raise InputError("the file has no rows below its header")
+            _refuse_if_nothing_to_read(report)
         except InputError as error:
             raise InputError(f"{report.name}: {error}") from None
 
+    def _batch(self, chunk: Chunk) -> Batch:
+        posts = [post if isinstance(post, Post) else None for post in chunk.outcomes]
+        if all(posts):
+            return Batch(chunk.rows, posts)
+        kept = [
+            isinstance(outcome, Post)
+            or (not self._selection and bool(row) and _is_harmless(outcome, chunk))
+            for row, outcome in zip(chunk.rows, chunk.outcomes, strict=True)
+        ]
+        if isinstance(chunk.rows, FrameRows):
+            return Batch(FrameRows(chunk.rows.frame.filter(kept)), list(compress(posts, kept)))
+        return Batch(list(compress(chunk.rows, kept)), list(compress(posts, kept)))
 
-def read_posts(
-    path_or_paths: Location | Iterable[Location],
-    *,
-    text: str | None = None,
-    author: str | None = None,
-    time: str | None = None,
-    id: str | None = None,
-    day_first: bool | None = None,
-    encoding: str | None = None,
-) -> Iterator[Post]:
-    """Every public post of CSV, JSON Lines or Parquet files, in order, reposts flagged.
 
-    `text`, `author`, `time` and `id` name columns that lack a usual name. `day_first` says how to
-    read 01/02/2024. Rows that were broken or read only in part get one warning, at the end.
+def read_posts(path_or_paths: Location | Iterable[Location], **options: Any) -> Iterator[Post]:
+    """Every public post of files, archives, folders or stores, in order, reposts flagged.
+
+    The keywords are those of `PostFile`. Rows that were broken or read only in part get one
+    warning, at the end.
     """
     paths = [path_or_paths] if isinstance(path_or_paths, str | os.PathLike) else path_or_paths
     troubled = []
     for path in paths:
-        file = PostFile(
-            path, text=text, author=author, time=time, id=id, day_first=day_first, encoding=encoding
-        )
+        file = PostFile(path, **options)
         yield from file
         if file.report.broken or file.report.incomplete:
             troubled.append(file.report.summary())
     if troubled:
         warnings.warn("\n".join(troubled), stacklevel=2)
+
+
+def _shown(path: str) -> str:
+    """A URL may hold a password before its host, or in its query."""
+    if url := _URL.fullmatch(path):
+        return url[1] + ("" if "?" in (url[2] or "") else url[3])
+    return "standard input" if path == "-" else path
+
+
+def _is_harmless(outcome: object, chunk: Chunk) -> bool:
+    """Where some posts are private, there is no telling that a broken row isn't one."""
+    return outcome == NO_TEXT or (isinstance(outcome, Broken) and not chunk.may_be_private)
 
 
 def _refuse_if_mostly_broken(report: Report) -> None:
@@ -100,3 +141,11 @@ def _refuse_if_mostly_broken(report: Report) -> None:
             f"{broken:,} of {report.rows:,} rows are broken, read as {report.format}: "
             f"{report.explain(report.broken)}"
         )
+
+
+def _refuse_if_nothing_to_read(report: Report) -> None:
+    if not report.rows:
+        raise InputError("there are no rows in it")
+    for field, why in LACKING.items():
+        if why.reason in report.left_out and report.left_out[why.reason].count == report.rows:
+            raise InputError(f"posts were chosen by {field}, but none here has one")

@@ -1,28 +1,50 @@
 """The bytes of a file or a pipe, decompressed, with their beginning open to view."""
 
 import io
-import lzma
-import os
-import stat
-import sys
-import zlib
-from collections.abc import Iterator
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import PurePath
 from typing import IO, Any
 
 from tagsmith.errors import InputError
-from tagsmith.sources.compression import COMPRESSIONS
+from tagsmith.sources.compression import COMPRESSIONS, DAMAGE
 
 HEAD_BYTES = 200_000
+MOST_EXPANSION = 500  # posts compress ten to thirty times
+FREE_BYTES = 32_000_000
+
+_IN_MEMORY = 64_000_000  # bytes
+
+
+class Allowance:
+    """How much an input may still expand to, all of its archives and compression together."""
+
+    def __init__(self) -> None:
+        self._left = FREE_BYTES
+
+    def earn(self, stored: int) -> None:
+        self._left += stored * MOST_EXPANSION
+
+    def spend(self, expanded: int) -> None:
+        self._left -= expanded
+        if self._left < 0:
+            raise InputError(
+                f"it expands more than {MOST_EXPANSION} times; if you trust it, unpack it first"
+            )
 
 
 class Previewed(io.RawIOBase):
     """A stream whose first bytes can be looked at and still be read, though a pipe can't seek."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, stream: IO[bytes], on_read: Callable[[int], None] | None) -> None:
         self.head = stream.read(HEAD_BYTES)
         self.position = 0
         self._stream = stream
+        self._on_read = on_read
 
     def readable(self) -> bool:
         return True
@@ -32,45 +54,71 @@ class Previewed(io.RawIOBase):
         data = self.head[self.position : self.position + size] or self._stream.read(size)
         buffer[: len(data)] = data
         self.position += len(data)
+        if self._on_read:
+            self._on_read(len(data))
         return len(data)
 
 
-class Stream:
-    """An open input: `content` is what it holds once decompressed."""
+class Stream(ExitStack):
+    """An open input: `content` is what it holds once decompressed. Use it in a `with` block."""
 
-    def __init__(self, file: IO[bytes], size: int | None, closing: ExitStack) -> None:
-        self.file = file
-        self.size = size  # None for a pipe
-        self.content = self._stored = Previewed(file)
-        self.compression = None
+    def __init__(
+        self, file: IO[bytes], name: str, size: int | None, allowance: Allowance, on_disk: bool
+    ) -> None:
+        """`size` is None for a pipe. `on_disk` is False for a file inside an archive."""
+        super().__init__()
+        self.allowance = allowance
+        self.suffix = PurePath(name.lower()).suffix
         self.fraction: float | None = None  # set by a format that doesn't read front to back
-        for kind in COMPRESSIONS:
-            if kind.signature.match(self._stored.head):
-                self.compression = kind.name
-                self.content = Previewed(closing.enter_context(kind.open(self._stored, "rb")))
+        self._file, self._size, self._on_disk = file, size, on_disk
+        self.content = self._stored = Previewed(file, allowance.earn if on_disk else None)
+        self.compression = next(
+            (kind for kind in COMPRESSIONS if kind.signature.match(self._stored.head)), None
+        )
+        if self.compression:
+            self.suffix = PurePath(PurePath(name.lower()).stem).suffix
+            expanded = self.enter_context(self.compression.open(self._stored, "rb"))
+            self.content = Previewed(expanded, allowance.spend)
 
     @property
     def progress(self) -> float | None:
-        if not self.size:
+        if not self._size:
             return None
-        return min(self._stored.position / self.size, 1) if self.fraction is None else self.fraction
+        read = min(self._stored.position / self._size, 1)
+        return read if self.fraction is None else self.fraction
+
+    def seekable(self, in_order: bool = False) -> IO[bytes]:
+        """The content, for a format that moves about in it.
+
+        Going back in a compressed file starts it over, so only a reader `in_order` gets no copy.
+        """
+        if self._on_disk and self._size is not None and (in_order or not self.compression):
+            self.allowance.earn(self._size)
+            self._file.seek(0)
+            if not self.compression:
+                return self._file
+            return self.enter_context(self.compression.open(self._file, "rb"))
+        start = io.BufferedReader(self.content)
+        copy: IO[bytes] = io.BytesIO(start.read(_IN_MEMORY))
+        if start.peek(1):
+            held, copy = copy, self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            shutil.copyfileobj(held, copy)
+            shutil.copyfileobj(start, copy)
+            copy.seek(0)
+        return copy
 
 
 @contextmanager
-def open_stream(path: str) -> Iterator[Stream]:
-    """Open a file, or standard input for "-". A failure to read it becomes an InputError."""
+def failures_explained() -> Iterator[None]:
+    """A failure to read becomes an InputError."""
     try:
-        with ExitStack() as closing:
-            if path == "-":
-                yield Stream(sys.stdin.buffer, None, closing)
-            else:
-                file = closing.enter_context(open(path, "rb"))  # noqa: PTH123
-                status = os.fstat(file.fileno())
-                yield Stream(
-                    file, status.st_size if stat.S_ISREG(status.st_mode) else None, closing
-                )
+        yield
     except EOFError:
         raise InputError("the compressed file is truncated") from None
-    except (OSError, UnicodeError, zlib.error, lzma.LZMAError) as error:
+    except (zipfile.BadZipFile, tarfile.TarError):
+        raise InputError("the archive is truncated or damaged") from None
+    except NotImplementedError:  # zipfile's word for a rare kind of compression
+        raise InputError("the zip is damaged, or of a kind that isn't read; unpack it") from None
+    except (OSError, UnicodeError, *DAMAGE) as error:
         reason = getattr(error, "strerror", None) or f"the file is damaged ({error})"
         raise InputError(reason) from None

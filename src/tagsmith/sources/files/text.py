@@ -1,19 +1,21 @@
-"""What the text formats share: lines in, chunks of rows out."""
+"""What the text formats share: characters in, chunks of rows out."""
 
 import codecs
 import io
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from tagsmith.errors import InputError
+from tagsmith.sources.chunks import BATCH_ROWS, Broken, Chunk, Record
+from tagsmith.sources.columns import NoPostsError
 from tagsmith.sources.files.stream import Previewed
-from tagsmith.sources.rows import BATCH_ROWS, Chunk, Row
 
-LONGEST_LINE = 4_000_000  # characters
+LONGEST_LINE = 8_000_000  # characters
+HEAD_LINES = 50
 UNREADABLE = "unreadable"  # the column that keeps what a broken row held
 
 Line = tuple[int, str]
-Record = tuple[int, Row, str]  # its first line, the row, and why it is broken ("" if it isn't)
 
 _BATCH_BYTES = 8_000_000
 # What people's programs save in. Each one left out is a wrong guess that can't be made.
@@ -27,7 +29,7 @@ codecs.register_error("tagsmith.mark", lambda error: (_BAD_BYTES, error.end))
 
 
 class Text:
-    """A stream's numbered lines, each with its line end."""
+    """A stream as text. Its `head` is its first lines, from the first that isn't blank."""
 
     def __init__(self, content: Previewed, encoding: str | None) -> None:
         encoding = encoding or _detect_encoding(content.head)
@@ -39,38 +41,55 @@ class Text:
             raise InputError(f"{encoding!r} is not a text encoding") from None
         self.encoding = codecs.lookup(encoding).name
         self._content = content
+        self._rest = enumerate(iter(partial(self._text.readline, LONGEST_LINE), ""), 1)
+        self.head: list[Line] = []
+        room = LONGEST_LINE
+        for number, line in self._rest:
+            if self.head or line.removeprefix("\ufeff").strip():
+                room -= len(line)
+                self.head.append((number, line.removeprefix("\ufeff")))
+            if len(self.head) == HEAD_LINES or room <= 0:
+                break
 
     def lines(self) -> Iterator[Line]:
-        for number, line in enumerate(iter(partial(self._text.readline, LONGEST_LINE), ""), 1):
-            if len(line) >= LONGEST_LINE:
+        """Numbered, each with its line end."""
+        for number, line in chain(self.head, self._rest):
+            if len(line) >= LONGEST_LINE - 1:
                 raise InputError(f"line {number} is longer than {LONGEST_LINE:,} characters")
             # Files that were joined with `cat` each bring their byte-order mark.
             yield number, line.removeprefix("\ufeff")
 
-    def chunks(self, records: Iterator[Record]) -> Iterator[Chunk]:
+    def blocks(self) -> Iterator[str]:
+        """The text in pieces, for a format that cares nothing for lines."""
+        return chain((line for _, line in self.head), iter(partial(self._text.read, 1 << 16), ""))
+
+    def chunks(self, records: Iterator[Record], unit: str) -> Iterator[Chunk]:
         """The records, a bounded number and size at a time."""
         while True:
-            rows, lines, problems = [], [], {}
-            enough = self._content.position + _BATCH_BYTES
-            for line, row, problem in records:
-                rows.append(row)
-                lines.append(line)
-                if problem:
-                    problems[line] = problem
-                if len(rows) == BATCH_ROWS or self._content.position > enough:
+            some, enough = [], self._content.position + _BATCH_BYTES
+            for record in records:
+                some.append(record)
+                if len(some) == BATCH_ROWS or self._content.position > enough:
                     break
-            if not rows:
+            if not some:
                 return
-            yield Chunk(rows, lines, problems)
+            numbers, rows, outcomes = zip(*some, strict=True)
+            yield Chunk(list(rows), numbers, list(outcomes), unit)
 
 
 def _detect_encoding(head: bytes) -> str:
+    # chardet rules out UTF-8 for one stray byte, which should cost only its own row.
+    as_utf8 = head.decode(errors="tagsmith.mark")
+    stray = as_utf8.count(_BAD_BYTES)
+    sound = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - stray
+    if sound >= stray and b"\0" not in head:
+        return "utf-8"
     import chardet
 
     found = chardet.detect(head, include_encodings=("ascii", *_ENCODINGS))["encoding"]
     if found is None:
-        raise InputError("this is a binary file; if it is text after all, give --encoding")
-    return "utf-8" if found == "ascii" else found  # an accent may come after the head
+        raise NoPostsError("this is a binary file; if it is text after all, give --encoding")
+    return "utf-8" if found == "ascii" else found
 
 
 def has_bad_bytes(line: str) -> bool:
@@ -82,4 +101,4 @@ def undecodable(number: int, raw: str) -> Record:
 
 
 def unreadable(number: int, raw: str, problem: str) -> Record:
-    return number, {UNREADABLE: raw.rstrip("\r\n").replace(_BAD_BYTES, "\ufffd")}, problem
+    return number, {UNREADABLE: raw.rstrip("\r\n").replace(_BAD_BYTES, "\ufffd")}, Broken(problem)

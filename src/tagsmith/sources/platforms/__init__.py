@@ -4,6 +4,6 @@ Every `read_*` function is pure. It gives a Post, or a LeftOut that says why the
 raises InputError for JSON of the wrong shape.
 """
 
-from tagsmith.sources.platforms.common import LeftOut
+from tagsmith.sources.chunks import LeftOut
 
 __all__ = ["LeftOut"]

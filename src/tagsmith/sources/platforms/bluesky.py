@@ -7,20 +7,12 @@ from collections.abc import Iterator
 
 from tagsmith.events import Deletion
 from tagsmith.post import Post
-from tagsmith.sources.platforms.common import (
-    NOT_A_POST,
-    Json,
-    LeftOut,
-    dig,
-    first_time,
-    make_post,
-    reads,
-)
+from tagsmith.sources.chunks import NOT_A_POST, LeftOut
+from tagsmith.sources.platforms.common import Json, dig, first_time, make_post, reads
 
 POST = "app.bsky.feed.post"
 SIGNED_IN_ONLY = LeftOut("hidden from signed-out readers")
 
-_TAG = "app.bsky.richtext.facet#tag"
 _STILL_THERE = ("desynchronized", "throttled")  # the relay's troubles, not the account's wish
 
 
@@ -30,13 +22,13 @@ def read_record(record: Json, uri: str | None = None, seen: object = None) -> Po
     if record.get("$type", POST) != POST:
         return NOT_A_POST
     features = (feature for facet in record.get("facets") or () for feature in facet["features"])
-    tags = [feature["tag"] for feature in features if feature.get("$type", _TAG) == _TAG]
+    tags = [feature["tag"] for feature in features if "tag" in feature]
     return make_post(
         record["text"],
         beside=_beside(record.get("embed") or {}),
         tags=[tag for tag in [*tags, *(record.get("tags") or ())] if not tag.startswith("$")],
         author=uri and uri.split("/")[2],
-        created_at=first_time(record.get("createdAt"), seen),
+        created_at=first_time(record.get("createdAt"), record.get("created_at"), seen),
         id=uri,
         lang=dig(record, "langs", 0),
     )

@@ -2,34 +2,21 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ParamSpec, TypeVar
 
 from tagsmith.errors import InputError
 from tagsmith.post import Post
 from tagsmith.sources.cells import as_word, well_formed
+from tagsmith.sources.chunks import NO_TEXT as NO_TEXT
+from tagsmith.sources.chunks import NOT_A_POST as NOT_A_POST
+from tagsmith.sources.chunks import LeftOut
+from tagsmith.sources.texts import with_words
 from tagsmith.sources.times import as_time
 
 Json = dict[str, Any]
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_NO_SIGNS = str.maketrans("#＃", "  ")
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """Why something that a platform sent gives no post."""
-
-    reason: str
-
-
-NOT_A_POST = LeftOut("not a post")
-NO_TEXT = LeftOut("no text")
-UNLISTED = LeftOut("unlisted")
-FOLLOWERS_ONLY = LeftOut("followers-only")
-DIRECT = LeftOut("direct")
 
 
 def reads(what: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
@@ -77,10 +64,7 @@ def make_post(
     lang: object = None,
     is_repost: bool = False,
 ) -> Post | LeftOut:
-    """`beside` is what shows with the text: a warning, a link's title, image descriptions."""
-    # They go first, so that the tags that end a post still end it, and they bring no tags.
-    words = [part.strip().translate(_NO_SIGNS) for part in beside if part]
-    text = well_formed("\n".join(filter(None, [*dict.fromkeys(words), text])))
+    text = with_words(beside, text)
     tags = None if tags is None else list(dict.fromkeys(map(well_formed, tags)))
     if not text.strip() and not tags:
         return NO_TEXT

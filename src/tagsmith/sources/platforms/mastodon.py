@@ -10,30 +10,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import regex
-from selectolax.lexbor import LexborHTMLParser
 
-from tagsmith.errors import InputError
-from tagsmith.post import LONGEST_POST, Post
-from tagsmith.sources.cells import well_formed
-from tagsmith.sources.platforms.common import (
-    DIRECT,
-    FOLLOWERS_ONLY,
-    NOT_A_POST,
-    UNLISTED,
-    Json,
-    LeftOut,
-    dig,
-    first_time,
-    make_post,
-    reads,
-)
+from tagsmith.post import Post
+from tagsmith.sources.cells import why_hidden
+from tagsmith.sources.chunks import NOT_A_POST, LeftOut
+from tagsmith.sources.platforms.common import Json, dig, first_time, make_post, reads
+from tagsmith.sources.texts import html_as_text as html_as_text
 
 BARE_BOOST = LeftOut("a boost without its text")
 
-_MOST_ELEMENTS = 5_000  # parsing HTML takes time that grows with the square of its depth
 _EVERYONE = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
-_HIDDEN = {"unlisted": UNLISTED, "private": FOLLOWERS_ONLY, "direct": DIRECT}
-_BLOCKS = "p, div, li, blockquote, pre, h1, h2, h3, h4, h5, h6"
 _WRITTEN_TAG = regex.compile(r"[#＃](\w+(?:[·・]\w+)*)")
 _PLAIN_LETTERS = str.maketrans("ðđħıĸłŋøŧ", "ddhiklnot")  # those with no accent to take off
 
@@ -43,7 +29,7 @@ def read_status(status: Json, unlisted: bool = False) -> Post | LeftOut:
     """A status of the REST or the streaming API. A boost has the words of the boosted status."""
     shown = status.get("reblog") or status
     for visibility in (status.get("visibility"), shown.get("visibility")):
-        if why := _why_hidden(visibility, unlisted):
+        if why := why_hidden(visibility or "unknown", unlisted):
             return why
     text, listed = html_as_text(shown["content"]), shown.get("tags")
     descriptions = (item.get("description") for item in shown.get("media_attachments") or ())
@@ -67,7 +53,7 @@ def read_activity(activity: Json, unlisted: bool = False) -> Post | LeftOut:
         return NOT_A_POST
     addressed = [part for part in (activity, note) if isinstance(part, dict) and "to" in part]
     for part in addressed or [activity]:
-        if why := _why_hidden(_visibility(part), unlisted):
+        if why := why_hidden(_visibility(part), unlisted):
             return why
     if isinstance(note, str):
         return BARE_BOOST
@@ -92,27 +78,6 @@ def author_of(account: Json) -> str | None:
     name = account.get("username") or (account.get("acct") or "").partition("@")[0]
     server = urlsplit(account.get("url") or account.get("uri") or "").netloc
     return f"{name}@{server}" if name and server else account.get("acct") or name or None
-
-
-def html_as_text(html: str) -> str:
-    """Paragraphs and breaks become line ends. Links are split over spans, so those add nothing."""
-    if len(html) > 10 * LONGEST_POST or html.count("<") > 2 * _MOST_ELEMENTS:
-        raise InputError(f"HTML of more than {_MOST_ELEMENTS:,} elements, or too long")
-    page = LexborHTMLParser("<body>" + well_formed(html))
-    for hidden in reversed(page.css(".quote-inline, script, style")):
-        hidden.decompose()
-    for line_break in page.css("br"):
-        line_break.insert_after("\n")
-    for block in page.css(_BLOCKS):
-        block.insert_before("\n\n")
-        block.insert_after("\n\n")
-    return re.sub(r"\n{3,}", "\n\n", page.body.text() if page.body else "").strip()
-
-
-def _why_hidden(visibility: str | None, unlisted: bool) -> LeftOut | None:
-    if visibility == "public" or (unlisted and visibility == "unlisted"):
-        return None
-    return _HIDDEN.get(visibility or "", LeftOut("not public"))
 
 
 def _visibility(activity: Json) -> str:

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from tagsmith.post import Post
-from tagsmith.sources.cells import as_text
-from tagsmith.sources.platforms.common import Json, LeftOut, dig, first_time, make_post, reads
+from tagsmith.sources.chunks import PROTECTED, LeftOut
+from tagsmith.sources.platforms.common import Json, dig, first_time, make_post, reads
+from tagsmith.sources.texts import unescaped
 from tagsmith.sources.truncation import drop_cut_tags
 
-PROTECTED = LeftOut("from a protected account")
 SUPERSEDED = LeftOut("replaced by an edit")
 
+_USERNAMES = ("screen_name", "username", "userName")
 _SHORTEST_CUT = 110  # characters: 140, less the link that follows the cut
 
 
@@ -57,12 +58,12 @@ def read_post(post: Json) -> Post | LeftOut:
     whole = _long_form(source) or source
     text = _text(whole)
     is_repost = bool(original) or text.startswith("RT @")
-    user = post.get("user") or post.get("author") or {}
+    is_escaped = whole is source or "hashtags" not in whole  # only the archive's notes are not
     read = make_post(
-        as_text(text),
+        unescaped(text) if is_escaped else text,
         beside=_beside(source, whole),
         tags=_tags(whole),
-        author=dig(user, "screen_name") or dig(user, "username") or _author_id(post, user),
+        author=_author(post),
         created_at=first_time(post.get("created_at"), post.get("date")),
         id=versions[0],
         lang=post.get("lang"),
@@ -74,14 +75,32 @@ def read_post(post: Json) -> Post | LeftOut:
     return read
 
 
+@reads("X post")
+def from_website(result: Json) -> Json:
+    """A post as x.com loads it, and browser extensions save it, in the form of v1.1."""
+    result = result.get("tweet", result)
+    post, account = dict(result["legacy"]), dig(result, "core", "user_results", "result") or {}
+    post["user"] = {
+        "screen_name": dig(account, "core", "screen_name") or dig(account, "legacy", "screen_name"),
+        "protected": dig(account, "privacy", "protected") or dig(account, "legacy", "protected"),
+    }
+    if note := dig(result, "note_tweet", "note_tweet_results", "result"):
+        post["note_tweet"] = {"text": note["text"], "entities": note.get("entity_set")}
+    if original := dig(post.pop("retweeted_status_result", None), "result"):
+        post["retweeted_status"] = from_website(original)
+    return post
+
+
 def is_protected(post: Any) -> bool:
     return bool(dig(post, "user", "protected") or dig(post, "author", "protected"))
 
 
-def _author_id(post: Json, user: Any) -> object:
-    if isinstance(user, str):
+def _author(post: Json) -> object:
+    user = post.get("user") or post.get("author") or {}
+    if not isinstance(user, dict):
         return user
-    return user.get("id_str") or user.get("id") or post.get("author_id")
+    names = [part.get(name) for part in (user, post) for name in _USERNAMES]
+    return next(filter(None, [*names, user.get("id_str"), user.get("id")]), post.get("author_id"))
 
 
 def _reference(post: Json) -> Json | None:
@@ -90,7 +109,7 @@ def _reference(post: Json) -> Json | None:
     return next((r for r in references if r["type"] in ("retweeted", "reposted")), None)
 
 
-def _versions(post: Json) -> list[str] | None:
+def _versions(post: Json) -> list[Any] | None:
     return (
         post.get("edit_history_tweet_ids")
         or post.get("edit_history_post_ids")

@@ -1,0 +1,131 @@
+"""Finding the posts in a JSON value: a row, a platform's object, or a wrapper round them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from tagsmith.errors import InputError
+from tagsmith.sources.chunks import Broken, Record, Row
+from tagsmith.sources.columns import NoPostsError, Options
+from tagsmith.sources.files import json_platforms
+from tagsmith.sources.files.json_platforms import Account
+from tagsmith.sources.files.text import UNREADABLE
+
+# The names under which APIs and scrapers keep posts. At the top of a file, any name will do.
+_WRAPPERS = {
+    *("data", "items", "results", "records", "rows", "posts", "tweets", "statuses", "feed"),
+    *("orderedItems", "body", "response", "result", "post", "tweet", "status", "node", "_source"),
+}
+_NEVER = re.compile("like|bookmark|saved|stories|archived|deleted|direct|draft|includes", re.I)
+_CHATTER = ("status", "message", "comment")  # a reply's, as often as not
+_MARKS = _WRAPPERS | json_platforms.MARKS
+_INHERITED = ("author", "visibility", "private")
+
+
+class Shapes:
+    def __init__(self, options: Options, account: Account) -> None:
+        self.platform: str | None = None  # the last that was seen
+        self._options = options
+        self._account = account
+
+    def is_plain(self, value: Any) -> bool:
+        """A quick test that spares most rows the rest."""
+        return type(value) is dict and _MARKS.isdisjoint(value)
+
+    def records(self, number: int, value: Any, at_top: bool = False) -> Iterator[Record]:
+        if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+            for item in value:
+                yield from self.records(number, item)
+        elif not isinstance(value, dict):
+            yield number, {UNREADABLE: str(value)}, Broken("not a JSON object")
+        elif platform := json_platforms.recognised(value):
+            self.platform = platform.name
+            try:
+                for row, outcome in platform.read(value, self._account, self._options.unlisted):
+                    yield number, row, outcome
+            except InputError as error:
+                yield number, value, Broken(str(error))
+        elif (inside := self._inside(value, at_top)) is not None:
+            for item in inside:
+                yield from self.records(number, item, at_top and not self._has_text(item))
+        else:
+            yield number, value, None
+
+    def _inside(self, outer: Row, at_top: bool) -> list[Any] | None:
+        """What an object wraps; None if it is a row itself."""
+        _refuse_if_private(outer)
+        if self._has_text(outer):
+            return None
+        if at_top and (rows := self._transposed(outer)):
+            return rows
+        parts = {
+            name: part
+            for name, part in outer.items()
+            if (name in _WRAPPERS or (at_top and not _NEVER.search(name)))
+            and self._holds_posts(part)
+        }
+        parts = {name: parts[name] for name in parts if name in _WRAPPERS} or parts
+        rest = {name: part for name, part in outer.items() if name not in parts}
+        if lists := [part for part in parts.values() if isinstance(part, list)]:
+            shared = {n: v for n, v in rest.items() if self._options.role_of(n) in _INHERITED}
+            return [_under(shared, item) for part in lists for item in part]
+        if parts:
+            return [_under(rest, part) for part in parts.values()]
+        lists = [part for name, part in outer.items() if name in _WRAPPERS and type(part) is list]
+        if not lists or any(
+            self._options.role_of(name) == "text" for name in outer.keys() - _WRAPPERS - {"status"}
+        ):
+            return None
+        return [item for part in lists for item in part]  # an empty page, or unusual columns
+
+    def _has_text(self, row: Any) -> bool:
+        return isinstance(row, dict) and any(
+            isinstance(value, str)
+            and self._options.role_of(name) == "text"
+            and (name not in _CHATTER or name == self._options.text)
+            for name, value in row.items()
+        )
+
+    def _holds_posts(self, value: Any) -> bool:
+        if isinstance(value, list):
+            return any(isinstance(v, dict) and self._holds_posts(v) for v in value[:20])
+        return isinstance(value, dict) and (
+            self._has_text(value)
+            or isinstance(value.get("message"), str)
+            or bool(json_platforms.recognised(value))
+            or any(self._holds_posts(value[name]) for name in _WRAPPERS.intersection(value))
+        )
+
+    def _transposed(self, table: Row) -> list[Row] | None:
+        """The rows of a table that was saved by columns, as pandas does unless told otherwise."""
+        names, data = table.get("columns"), table.get("data")
+        if (
+            isinstance(names, list)
+            and isinstance(data, list)
+            and all(type(r) is list for r in data)
+        ):
+            return [dict(zip(map(str, names), row, strict=False)) for row in data]
+        if not all(isinstance(column, dict | list) for column in table.values()):
+            return None
+        columns = {n: c if isinstance(c, dict) else dict(enumerate(c)) for n, c in table.items()}
+        for name, column in columns.items():
+            is_text = self._options.role_of(name) == "text" and not self._has_text(column)
+            if is_text and all(isinstance(cell, str | None) for cell in column.values()):
+                return [{n: c.get(key) for n, c in columns.items()} for key in column]
+        return None
+
+
+def _under(shared: Row, item: Any) -> Any:
+    """An item with what its wrapper says of it, such as its author or its visibility."""
+    if not (shared and isinstance(item, dict)):
+        return item
+    said = {name: value for name, value in shared.items() if name not in _WRAPPERS}
+    return item | {name: value for name, value in said.items() if name not in item}
+
+
+def _refuse_if_private(value: Row) -> None:
+    if "participants" in value and ("messages" in value or "conversation" in value):
+        raise NoPostsError("these are private messages, which are never read")
+    listed = value.get("orderedItems")
+    if listed and isinstance(listed, list) and isinstance(listed[0], str):
+        raise NoPostsError("these are links to posts, such as likes; the posts are in outbox.json")
