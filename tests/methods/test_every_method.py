@@ -1,4 +1,4 @@
-"""What every method owes its users."""
+"""What every method owes its users, each by its abilities."""
 
 import shutil
 import subprocess
@@ -8,16 +8,30 @@ import pytest
 from communities import TOPICS, community, hour, tags
 
 import tagsmith.extras
-from tagsmith import MissingExtraError, Post, Recommender
-from tagsmith.methods import METHODS
+from tagsmith import MissingExtraError, Post, Recommender, UnsupportedError
+from tagsmith.methods import METHODS, method_named
+from tagsmith.methods.protocol import Explains, Forgets, Learns, Relates
 
 DRAFTS = [" ".join(words.split()[:3]) for words in TOPICS.values()]
+OBVIOUS = [f"#{tag}" for tag in TOPICS]
+FLOORS = {"popular", "habit"}  # these read no text
+FIXED_WORDS = {"dbscan"}  # it learns new posts, but new words only by `refit`
+
+
+def can(method, ability):
+    return issubclass(method_named(method), ability)
 
 
 def train(method, encoder, posts, **settings):
-    if METHODS[method].extra:
-        settings |= {"encoder": encoder, "fine_tune": False}
-    return Recommender.train(posts, method, **settings)
+    quick = {"encoder": encoder, "fine_tune": False} if METHODS[method].extra == "neural" else {}
+    known = method_named(method).Settings.model_fields
+    return Recommender.train(
+        posts, method, **settings, **{k: quick[k] for k in quick if k in known}
+    )
+
+
+def firsts(model, drafts):
+    return [model.suggest(draft)[0].tag for draft in drafts]
 
 
 @pytest.fixture(scope="module", params=METHODS)
@@ -36,47 +50,88 @@ def model(path):
 
 
 def test_the_obvious_tags_come_first_alone_and_in_a_batch(model):
-    expected = [f"#{tag}" for tag in TOPICS]
-    assert [model.suggest(draft)[0].tag for draft in DRAFTS] == expected
+    expected = firsts(model, ["anything"]) * 4 if model.method in FLOORS else OBVIOUS
+    assert firsts(model, DRAFTS) == expected
     assert [result[0].tag for result in model.suggest_many(DRAFTS * 80)] == expected * 80
 
 
 def test_odd_drafts(model):
     assert model.suggest(" ") == []
     for text in ("zzz qqq", "https://example.org", "\ud800", "東京 🍵", "heron " * 10_000):
-        assert all(0 < s.score <= 1 and s.reasons for s in model.suggest(text))
+        for suggestion in model.suggest(text) + model.suggest(Post(text, author="user1")):
+            assert 0 < suggestion.score <= 1
+            assert bool(suggestion.reasons) == can(model.method, Explains)
 
 
 def test_typed_and_blocked_tags_and_completions(model):
     model.block("Sourdough")
-    offered = tags(model.suggest("heron nest loaf #Birding", k=9, expand=2, expansion="local"))
+    expansion = "local" if can(model.method, Relates) else "global"
+    draft = "heron loaf pedal helmet #Birding"
+    offered = tags(model.suggest(draft, k=9, expand=2, expansion=expansion))
     assert offered
     assert not {"#Birding", "#Sourdough"} & set(offered)
-    assert tags(model.complete("pedal helmet commute", "bi")) == ["#BikeLanes", "#Birding"]
+    completions = tags(model.complete("pedal helmet commute", "bi"))
+    assert sorted(completions) == ["#BikeLanes", "#Birding"]
+    assert completions[0] == "#BikeLanes" or model.method in FLOORS
 
 
-def test_a_tag_is_learned_and_forgotten_and_old_ones_stay(model, tmp_path):
+def comets():
     words = ["comet", "tail", "telescope"]
-    model.learn(
+    return [
         Post(
             f"my {words[i % 3]} {words[i % 3 - 1]} #CometWatch", f"new{i}", hour(300 + i / 9), id=i
         )
         for i in range(40)  # past max_posts
-    )
+    ]
+
+
+def test_a_tag_is_learned_and_forgotten_and_old_ones_stay(model, tmp_path):
+    if not can(model.method, Learns):
+        with pytest.raises(UnsupportedError, match="can't learn"):
+            model.learn(comets())
+        return
+    model.learn(comets())
+    if model.method in FIXED_WORDS:
+        model.refit()
     model.save(tmp_path / "m")
     for each in (model, Recommender.load(tmp_path / "m")):
-        firsts = [each.suggest(draft)[0].tag for draft in [*DRAFTS, "comet tail telescope"]]
-        assert firsts == [f"#{tag}" for tag in [*TOPICS, "CometWatch"]]
+        if model.method in FLOORS:
+            assert "#CometWatch" in tags(each.suggest("anything"))
+        else:
+            assert firsts(each, [*DRAFTS, "comet tail telescope"]) == [*OBVIOUS, "#CometWatch"]
     model.forget(ids=range(40))
     assert "#CometWatch" not in tags(model.suggest("comet tail telescope", k=99))
     model.save(tmp_path / "m")
     assert b"cometwatch" not in (tmp_path / "m").read_bytes().lower()
 
 
-def test_suggesting_needs_no_pytorch(path):
-    code = "import sys, tagsmith as t; t.Recommender.load(sys.argv[1]).suggest('heron'); "
-    code += "print('torch' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code, path]).strip() == b"False"
+def test_a_trained_tag_is_forgotten(model, tmp_path):
+    birding = [post.id for post in community(300) if "birding" in post.tags]
+    if not can(model.method, Forgets):
+        with pytest.raises(UnsupportedError, match="can't forget"):
+            model.forget(ids=birding)
+        return
+    model.forget(ids=birding)
+    model.save(tmp_path / "m")
+    assert b"birding" not in (tmp_path / "m").read_bytes().lower()
+    for each in (model, Recommender.load(tmp_path / "m")):
+        assert "#Birding" not in tags(each.suggest("heron warbler nest", k=99))
+        assert model.method in FLOORS or firsts(each, DRAFTS[-1:]) == OBVIOUS[-1:]
+
+
+@pytest.fixture(scope="module")
+def reader():
+    """One process for all methods, which says after each model whether PyTorch was imported."""
+    code = "import sys, tagsmith as t\nfor path in sys.stdin:\n"
+    code += "    t.Recommender.load(path[:-1]).suggest('heron'); print('torch' in sys.modules)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-uc", code], text=True, **pipes) as process:
+        yield process
+
+
+def test_suggesting_needs_no_pytorch(path, reader):
+    print(path, file=reader.stdin, flush=True)
+    assert reader.stdout.readline() == "False\n"
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -87,7 +142,8 @@ def test_a_few_posts_and_a_seed_give_one_model(method, tiny_encoder, tmp_path):
     assert train(method, tiny_encoder, ["heron #Birding"]).suggest("heron")[0].tag == "#Birding"
 
 
-def test_a_missing_extra_names_its_install_command(monkeypatch):
+@pytest.mark.parametrize(("method", "extra"), [("hashet", "neural"), ("lda", "topics")])
+def test_a_missing_extra_names_its_install_command(method, extra, monkeypatch):
     monkeypatch.setattr(tagsmith.extras, "find_spec", lambda name: None)
-    with pytest.raises(MissingExtraError, match=r'pip install "\.\[neural\]"'):
-        Recommender.train(community(8), "hashet")
+    with pytest.raises(MissingExtraError, match=rf'pip install "\.\[{extra}\]"'):
+        Recommender.train(community(8), method)

@@ -60,7 +60,7 @@ class Classic(ABC):
     def related(self, tag: int) -> Scores:
         """The cosine between two tags' sets of posts."""
         uses = self._labels.uses
-        tags, shares = self._labels.votes(self._labels.rows_with(tag))
+        tags, shares = self._labels.votes(self._table.rows_with([tag]))
         return self._as_scores(
             [self._cut(Weighted(tags, shares * np.sqrt(uses[tag] / uses[tags])))]
         )

@@ -20,6 +20,8 @@ from tagsmith.post import Post
 from tagsmith.state import State, require
 from tagsmith.table import PostTable
 
+FALLOFF = 4  # a cluster's vote falls with this power of its cosine distance
+
 
 class DbscanSettings(TextSettings):
     clustered: int = Field(
@@ -93,12 +95,12 @@ class Dbscan(Reading):
         rows, clusters = self._rows[living], self._clusters[living]
         sizes = np.bincount(clusters, minlength=len(self._rows))
         points = self._words.means(self._words_of_drafts(drafts))
-        for cosines in points @ self._directions[: len(sizes)].T:  # but for the draft's length
+        for cosines in _unit(points) @ self._directions[: len(sizes)].T:
             facing = np.flatnonzero(cosines > 0)
-            nearest = Weighted(facing, cosines[facing]).best(self._settings.clusters).numbers
-            # One cluster often holds half the posts, so its posts share one vote.
+            nearest, nearness = Weighted(facing, cosines[facing]).best(self._settings.clusters)
+            # One cluster often holds half the posts, so a cluster's posts share its vote.
             weights = np.zeros(len(sizes))
-            weights[nearest] = 1 / sizes[nearest] / np.sqrt(1 + np.arange(len(nearest)))
+            weights[nearest] = (1 - nearness.astype(float)).clip(1e-6) ** -FALLOFF / sizes[nearest]
             voters = np.flatnonzero(weights[clusters])
             yield self._labels.votes(rows[voters], weights[clusters[voters]])
 
@@ -117,4 +119,8 @@ class Dbscan(Reading):
         members = np.flatnonzero(np.isin(self._clusters, clusters) & self._labels.alive[self._rows])
         places = clusters.searchsorted(self._clusters[members])
         sums = counts_of(places, members, (len(clusters), len(self._points))) @ self._points
-        self._directions[clusters] = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-30)
+        self._directions[clusters] = _unit(sums)
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)

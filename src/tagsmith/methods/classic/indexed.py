@@ -54,7 +54,7 @@ class Indexed(Reading):
     def _why(self, draft: Post, tag: int) -> Iterator[str]:
         """The two words whose posts have the tag most often, if more often than other posts."""
         typed, has_tag = self._language.keywords(draft.text), np.zeros(len(self._labels.alive))
-        has_tag[self._labels.rows_with(tag)] = 1
+        has_tag[self._table.rows_with([tag])] = 1
         query = self._index.query([[lemma] for lemma in typed])
         posts = query.counts @ query.postings.sign()
         shares = posts @ has_tag / (np.diff(posts.indptr) + 1)

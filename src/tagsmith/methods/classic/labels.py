@@ -81,10 +81,6 @@ class Labels:
         places, tags = self.cells(rows)
         return summed(tags, weights[places] / weights.sum())
 
-    def rows_with(self, tag: int) -> Array:
-        rows = self.matrix.indptr.searchsorted(np.flatnonzero(self.matrix.indices == tag), "right")
-        return rows[self.alive[rows - 1]] - 1
-
     def rows_by(self, authors: Sequence[int] | Array) -> Array:
         return np.flatnonzero(np.isin(self.authors, authors, kind="sort") & self.alive)
 

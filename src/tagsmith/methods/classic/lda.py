@@ -79,10 +79,17 @@ class Lda(Reading):
         )
 
     def _add(self, rows: Array) -> None:
-        """One more step of the sampler, for the new post alone."""
         for row, tokens in zip(rows.tolist(), self._tokens_of(rows.tolist()), strict=True):
-            self._assigned[row], _ = sample(self._topics(), np.array(tokens), self._settings.seed)
+            self._assigned[row] = self._folded_in(np.array(tokens), len(self._table.tags_of(row)))
             self._count([row], [tokens], 1)
+
+    def _folded_in(self, tokens: Array, tag_count: int) -> Array:
+        """A new post's topics, sampled with every other post's held still."""
+        assigned, _ = sample(self._topics(), tokens, self._settings.seed)
+        of_words, of_tags = np.split(assigned, [-tag_count])
+        if len(of_words):  # or a new tag may settle in an empty topic, which no word leads to
+            of_tags[self._uses[tokens[-tag_count:]] == 0] = np.bincount(of_words).argmax()
+        return assigned
 
     def _remove(self, rows: Array) -> None:
         self._count(rows.tolist(), self._tokens_of(rows.tolist()), -1)

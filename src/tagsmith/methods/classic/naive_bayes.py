@@ -19,8 +19,8 @@ class NaiveBayesSettings(TextSettings):
     smoothing: float = Field(
         0.02, ge=1e-9, le=1e9, description="Added to the count of every word with every tag."
     )
-    posts_per_author: int = Field(
-        0, ge=0, description="Only so many of an author's latest posts count. 0 counts them all."
+    posts_per_author: int | None = Field(
+        None, ge=1, description="Only so many of each author's latest posts count."
     )
 
 
