@@ -49,7 +49,7 @@ def test_the_sampler_finds_the_posterior_that_enumeration_gives():
     expected = np.zeros(3)
     for z in product(range(3), repeat=4):
         odds = prod(phi[tokens[i], z[i]] * (z[:i].count(z[i]) + 0.5) for i in range(4))
-        expected += odds * (np.bincount(z, minlength=3) + 0.5)
+        expected += odds * np.bincount(z, minlength=3)
     mixes = [sample(topics, np.array(tokens), seed)[1] for seed in range(500)]
     assert np.mean(mixes, axis=0) == approx(expected / expected.sum(), abs=0.01)
 

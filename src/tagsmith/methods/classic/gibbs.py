@@ -22,12 +22,13 @@ class Topics(NamedTuple):
 
 
 def sample(topics: Topics, tokens: Array, seed: int) -> tuple[Array, Array]:
-    """A topic for each token, and P(topic given post). The same post always gets the same."""
+    """A topic for each token, and each topic's expected share of them: P(topic given post)."""
     draws, count = np.random.default_rng(seed).random((SWEEPS, len(tokens))), len(topics.totals)
     assigned, mix = np.full(len(tokens), -1, np.int16), np.zeros(count)
     in_post, odds = np.full(count, topics.alpha), np.zeros(count)
     _sweep(topics.counts, topics.shares(), topics.beta, tokens, draws, assigned, in_post, odds, mix)
-    mix = mix / (SWEEPS - SWEEPS // 2) + topics.alpha
+    if not len(tokens):
+        mix = topics.totals + topics.alpha
     return assigned, mix / mix.sum()
 
 

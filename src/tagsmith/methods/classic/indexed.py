@@ -1,7 +1,7 @@
 """The methods that look a draft's words up in the index."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from tagsmith.table import PostTable
 class Reading(Classic):
     """A method that reads the text, through Poudel's preprocessing."""
 
-    Settings = TextSettings
+    Settings: ClassVar[type[TextSettings]] = TextSettings
 
     def __init__(self, table: PostTable, settings: Any) -> None:
         super().__init__(table, settings)

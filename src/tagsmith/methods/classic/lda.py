@@ -22,43 +22,51 @@ from tagsmith.state import State, require
 from tagsmith.table import PostTable
 
 ITERATIONS_AT_ONCE = 10
+MOST_TOPICS = 1000
 
 
 class LdaSettings(TextSettings):
-    topics: int = Field(500, ge=1, le=1000, description="How many topics there are.")
+    topics: int | None = Field(
+        None, ge=1, le=MOST_TOPICS, description="By default one for 40 posts, from 20 to 500."
+    )
     iterations: int = Field(50, ge=1, description="Passes of Gibbs sampling over the posts.")
-    alpha: float = Field(0.01, ge=1e-6, le=100, description="The prior of a topic in a post.")
+    alpha: float = Field(0.05, ge=1e-6, le=100, description="The prior of a topic in a post.")
     beta: float = Field(0.01, ge=1e-6, le=100, description="The prior of a word in a topic.")
 
 
 class Lda(Reading):
     Settings = LdaSettings
 
-    def __init__(self, table: PostTable, settings: LdaSettings) -> None:
+    def __init__(self, table: PostTable, settings: LdaSettings, topics: int) -> None:
         super().__init__(table, settings)
         self._labels.learn(np.arange(len(table)))
         self._numbers: dict[str, int] = {}  # of tokens: words, and tags as "#key"
         self._assigned: dict[int, Array] = {}  # by living row: its tokens' topics
-        self._uses, self._totals = np.zeros(0), np.zeros(settings.topics)  # by token; by topic
-        self._counts = np.zeros((0, settings.topics), np.float32)  # tokens by topics
-        self._tag_counts: Sparse = csr_array((0, settings.topics), dtype=np.float32)
+        self._uses, self._totals = np.zeros(0), np.zeros(topics)  # by token; by topic
+        self._counts = np.zeros((0, topics), np.float32)  # tokens by topics
+        self._tag_counts: Sparse = csr_array((0, topics), dtype=np.float32)
 
     @classmethod
     def train(cls, posts: PostTable, settings: LdaSettings, progress: Progress) -> Self:
-        lda, rows = cls(posts, settings), list(range(len(posts)))
+        topics = settings.topics or min(max(len(posts) // 40, 20), 500)
+        lda, rows = cls(posts, settings, topics), list(range(len(posts)))
         tokens = lda._tokens_of(rows)
-        lda._assigned = dict(enumerate(_fitted(tokens, settings, progress)))
+        lda._assigned = dict(enumerate(_fitted(tokens, topics, settings, progress)))
         lda._count(rows, tokens, 1)
         return lda
 
     @classmethod
     def restore(cls, posts: PostTable, settings: LdaSettings, state: State) -> Self:
-        topics, lengths = state.arrays["topics"], state.arrays["lengths"]
-        require(((topics >= 0) & (topics < settings.topics)).all(), "topics")
+        topics, lengths, count = (
+            state.arrays["topics"],
+            state.arrays["lengths"],
+            state.values["topics"],
+        )
+        require(0 < count <= MOST_TOPICS and ((topics >= 0) & (topics < count)).all(), "topics")
         require(lengths.sum() == len(topics), "topics")
         by_post = np.split(topics, lengths.cumsum())[:-1]
         saved = dict(zip(state.arrays["posts"].tolist(), by_post, strict=True))
-        lda = cls(posts, settings)
+        lda = cls(posts, settings, count)
         tokens = lda._tokens_of(range(len(posts)))
         for row, own in enumerate(tokens):
             # Another release of the stop words may leave a post with more tokens, or fewer.
@@ -75,17 +83,19 @@ class Lda(Reading):
                 "posts": np.array(list(map(self._table.fingerprint, self._assigned)), np.int64),
                 "lengths": np.array(list(map(len, assigned)), np.int32),
                 "topics": np.concatenate([np.zeros(0, np.int16), *assigned]),
-            }
+            },
+            {"topics": len(self._totals)},
         )
 
     def _add(self, rows: Array) -> None:
         for row, tokens in zip(rows.tolist(), self._tokens_of(rows.tolist()), strict=True):
-            self._assigned[row] = self._folded_in(np.array(tokens), len(self._table.tags_of(row)))
+            self._assigned[row] = self._folded_in(row, np.array(tokens))
             self._count([row], [tokens], 1)
 
-    def _folded_in(self, tokens: Array, tag_count: int) -> Array:
+    def _folded_in(self, row: int, tokens: Array) -> Array:
         """A new post's topics, sampled with every other post's held still."""
-        assigned, _ = sample(self._topics(), tokens, self._settings.seed)
+        tag_count = len(self._table.tags_of(row))
+        assigned, _ = sample(self._topics(), tokens, self._settings.seed + row)
         of_words, of_tags = np.split(assigned, [-tag_count])
         if len(of_words):  # or a new tag may settle in an empty topic, which no word leads to
             of_tags[self._uses[tokens[-tag_count:]] == 0] = np.bincount(of_words).argmax()
@@ -135,11 +145,13 @@ class Lda(Reading):
         self._tag_counts += sign * counts_of(tags, np.concatenate(last), shape)
 
 
-def _fitted(posts: list[list[int]], settings: LdaSettings, progress: Progress) -> list[Array]:
+def _fitted(
+    posts: list[list[int]], topics: int, settings: LdaSettings, progress: Progress
+) -> list[Array]:
     import tomotopy
 
     seed = settings.seed % 2**31 + 1
-    model = tomotopy.LDAModel(k=settings.topics, alpha=settings.alpha, eta=settings.beta, seed=seed)
+    model = tomotopy.LDAModel(k=topics, alpha=settings.alpha, eta=settings.beta, seed=seed)
     model.optim_interval = 0  # the priors stay as set
     for tokens in posts:
         model.add_doc(list(map(str, tokens)))
