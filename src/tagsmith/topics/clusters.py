@@ -60,13 +60,16 @@ def _hdbscan(places: Array, least: int) -> Array:
 
 
 def _with_strays_adopted(numbers: Array, space: TagSpace) -> Array:
-    """A stray joins the cluster that half of its nearest clustered tags are in. A much used tag
-    often lies between clusters, as it goes with them all; that one joins the best of them."""
-    adopted, clustered = numbers.copy(), np.flatnonzero(numbers != STRAY)
-    homes, vectors = numbers[clustered], space.vectors[clustered]
-    for row in np.flatnonzero(numbers == STRAY) if len(clustered) else ():
-        votes = np.bincount(homes[np.argsort(-(vectors @ space.vectors[row]))[:VOTERS]])
-        if 2 * votes.max() >= VOTERS or space.uses[row] >= MUCH_USED * space.uses.sum():
+    """A stray joins the cluster that half of its nearest tags are in. A tag that many people use
+    much often lies between clusters, as it goes with them all; that one joins the best of them."""
+    is_much_used = space.uses >= MUCH_USED * space.uses.sum()
+    is_major = is_much_used & (space.authors >= np.quantile(space.authors, 0.75))
+    adopted = numbers.copy()
+    for row in np.flatnonzero(numbers == STRAY):
+        homes = numbers[np.argsort(-(space.vectors @ space.vectors[row]))[1:]]
+        voters = (homes[homes != STRAY] if is_major[row] else homes)[:VOTERS]
+        votes = np.bincount(voters[voters != STRAY], minlength=1)
+        if votes.max() >= (1 if is_major[row] else VOTERS / 2):
             adopted[row] = votes.argmax()
     return adopted
 

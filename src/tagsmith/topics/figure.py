@@ -69,7 +69,8 @@ def _backdrop(scene: Scene) -> Axes:
         axes.add_patch(PathPatch(shape, facecolor="#50627a", alpha=0.055, linewidth=0))
     radii = (1 + 6 * scene.sizes) * np.clip(30 / np.sqrt(len(scene.sizes)), 0.6, 1.4)
     colours = np.array(scene.colours)[scene.homes].tolist()
-    axes.scatter(*scene.places.T, (2 * radii) ** 2, colours, alpha=0.75, ec="white", lw=0.3)
+    x, y = scene.places.T
+    axes.scatter(x, y, (2 * radii) ** 2, colours, alpha=0.75, ec="white", lw=0.3)
     return axes
 
 

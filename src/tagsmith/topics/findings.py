@@ -73,7 +73,8 @@ class Findings:
 
     def save_shares(self, path: str | os.PathLike[str]) -> None:
         rows = ([*share[:4], *(f"{value:.6f}" for value in share[4:])] for share in self.shares())
-        _write_csv(path, [self.by, *Share._fields[1:]], rows)
+        first = "group" if self.by in Share._fields else self.by
+        _write_csv(path, [first, *Share._fields[1:]], rows)
 
     def save_sample(self, path: str | os.PathLike[str]) -> None:
         """With an empty last column, for the reader's verdict."""

@@ -1,6 +1,7 @@
 """Posts in; a map of their tags, its topics and their shares out."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -82,6 +83,7 @@ class TopicMap:
         progress("Laying out the map", 0)
         places = flatten(space, seed)
         progress("Laying out the map", 1)
+        are_found = topics is None
         if topics is None:
             topics = cluster(space, places, clustering)
         elif grow:
@@ -91,6 +93,9 @@ class TopicMap:
         for chunk in in_chunks(posts, 10_000):
             labels += discover(model, topics, chunk)
             progress("Labelling the posts", len(labels) / len(posts))
+        if are_found:
+            sizes = Counter(label.topic for label in labels)
+            topics = Topics(dict(sorted(topics.items(), key=lambda topic: -sizes[topic[0]])))
         findings = timeline = Findings(topics, by or "week", seed)
         findings.add(posts, labels, values)
         if by not in PERIODS and (period := _period_for(posts)) != findings.by:

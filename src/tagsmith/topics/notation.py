@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from tagsmith.errors import InputError
 
@@ -11,6 +12,7 @@ LARGEST_FILE = 10_000_000  # bytes; a map's 5,000 tags take a hundredth of that
 EXAMPLE = "Cycling: #BikeLanes #Towpath"
 
 _TAG = re.compile(r"""[^\s,;，、；#＃"'“”‘’\[\]]+""")
+_NOTE = re.compile(r"(^|\s)(#|//)(\s|$).*")
 _HEADING = re.compile(r"(.*)[:：](.*)")  # a name may hold a colon, and a tag can't
 
 
@@ -19,7 +21,9 @@ def decoded(content: bytes) -> str:
 
     if len(content) > LARGEST_FILE:
         raise InputError(f"a topics file holds {LARGEST_FILE:,} bytes at most")
-    return content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace")
+    if (encoding := chardet.detect(content)["encoding"]) is None:
+        raise InputError("this is not a text file; save it as plain text")
+    return content.decode(encoding, "replace")
 
 
 def parse(text: str) -> dict[str, list[str]]:
@@ -35,6 +39,19 @@ def parse(text: str) -> dict[str, list[str]]:
 
 
 def write(topics: Mapping[str, Sequence[str]]) -> str:
+    """As lines, or as JSON if a name or a tag holds a sign that lines give a meaning to."""
+    text, listed = _as_lines(topics), {name: list(tags) for name, tags in topics.items()}
+    with suppress(InputError):
+        if {name: ["#" + tag for tag in tags] for name, tags in parse(text).items()} == listed:
+            return text
+    return json.dumps(as_json(topics), indent=2)
+
+
+def as_json(topics: Mapping[str, Sequence[str]]) -> dict[str, list[dict[str, object]]]:
+    return {"topics": [{"name": name, "tags": list(tags)} for name, tags in topics.items()]}
+
+
+def _as_lines(topics: Mapping[str, Sequence[str]]) -> str:
     lines = textwrap.TextWrapper(
         100, initial_indent="    ", subsequent_indent="    ", break_long_words=False,
         break_on_hyphens=False,
@@ -45,15 +62,19 @@ def write(topics: Mapping[str, Sequence[str]]) -> str:
 def _from_lines(text: str) -> list[tuple[str, list[str]]]:
     topics: list[tuple[str, list[str]]] = []
     for number, line in enumerate(text.splitlines(), 1):
-        if not line.strip() or line.lstrip().startswith(("# ", "//")):
+        if not (line := _NOTE.sub("", line)).strip():
             continue
         if heading := _HEADING.match(line):
-            topics.append((heading[1].strip(), _TAG.findall(heading[2])))
+            topics.append((heading[1].strip(), _tags_in(heading[2])))
         elif topics and (line[0].isspace() or line[0] in "#＃"):
-            topics[-1][1].extend(_TAG.findall(line))
+            topics[-1][1].extend(_tags_in(line))
         else:  # taken for tags, a name that lacks its colon would join the topic above
             raise InputError(f"line {number} needs a name and a colon, as in {EXAMPLE}")
     return topics
+
+
+def _tags_in(text: str) -> list[str]:
+    return [tag for tag in _TAG.findall(text) if tag not in ("-", "*", "•")]  # a list's bullets
 
 
 def _from_json(text: str) -> Iterator[tuple[str, list[str]]]:

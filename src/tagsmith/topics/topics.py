@@ -44,7 +44,7 @@ class Topics(Mapping[str, tuple[str, ...]]):
             file.write(str(self).encode())
 
     def as_dict(self) -> dict[str, list[dict[str, object]]]:
-        return {"topics": [{"name": name, "tags": list(tags)} for name, tags in self.items()]}
+        return notation.as_json(self)
 
     def of_tag(self, tag: str) -> str | None:
         """The topic that holds a tag, however that is spelled."""

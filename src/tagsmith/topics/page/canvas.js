@@ -14,7 +14,11 @@ class MapView {
     this.widths = new Map();
     this.density = data.density.map((outlines) => {
       const path = new Path2D();
-      for (const line of outlines) line.forEach(([x, y], i) => (i ? path.lineTo(x, y) : path.moveTo(x, y)));
+      for (const line of outlines) {
+        const middles = line.slice(1).map(([x, y], i) => [(x + line[i][0]) / 2, (y + line[i][1]) / 2]);
+        path.moveTo(...middles.at(-1));
+        middles.forEach((middle, i) => path.quadraticCurveTo(...line[i], ...middle));
+      }
       return path;
     });
     new ResizeObserver(() => this.resize()).observe(canvas);
@@ -140,6 +144,10 @@ class MapView {
       const { left, right, top, bottom } = control.getBoundingClientRect();
       return { left: left - origin.x, right: right - origin.x, top: top - origin.y, bottom: bottom - origin.y };
     });
+    if (this.chosen >= 0) {
+      const [[x, y], r] = [this.onScreen(data.tags.place[this.chosen]), this.radius(this.chosen) - 1];
+      this.boxes.push({ tag: this.chosen, left: x - r, right: x + r, top: y - r, bottom: y + r });
+    }
     Object.assign(this.context, {
       globalAlpha: 1, strokeStyle: this.card, lineWidth: 3.5, lineJoin: "round",
       textAlign: "center", textBaseline: "middle",

@@ -1,0 +1,97 @@
+"""The figures of docs/topics.md.
+
+    python benchmarks/topics.py map FILE     # the map's cost, and OPTICS against HDBSCAN
+    python benchmarks/topics.py rules FILE [--seeds TOPICS] [--method NAME]
+
+`rules` compares the paper's rule with the confidence rule. Topics and model come from the oldest
+70% of the posts, and the rules are scored on the next 10%, with their hashtags cut out. The newest
+20% is never read, so it stays fit for a test.
+"""
+
+import argparse
+import time
+from collections import Counter
+
+import numpy as np
+
+from tagsmith import Post, Recommender, read_posts
+from tagsmith.text.hashtags import without_hashtags
+from tagsmith.topics import AMBIGUOUS, NEUTRAL, TagSpace, TopicMap, Topics, discover, grow
+from tagsmith.topics.clusters import cluster, flatten
+
+NO_TOPIC = (NEUTRAL, AMBIGUOUS)
+
+
+def time_the_map(path):
+    cpu, wall = time.process_time(), time.perf_counter()
+    topic_map = TopicMap.train(read_posts(path))
+    size = len(topic_map.html().encode()) / 1e6
+    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    print(f"{topic_map.findings.total:,} posts, {len(topic_map.space.tags):,} frequent tags")
+    print(f"{wall:.0f} s, {cpu:.0f} CPU s, a page of {size:.1f} MB")
+    compare_clusterings(topic_map.space, topic_map.places)
+
+
+def compare_clusterings(space, places):
+    for clustering in ("optics", "hdbscan"):
+        topics = cluster(space, places, clustering)
+        strays = np.array([topics.of_tag(tag) is None for tag in space.tags])
+        print(
+            f"{clustering:8} {len(topics)} topics; in none: {strays.mean():.0%} of tags, "
+            f"{space.uses[strays].sum() / space.uses.sum():.0%} of uses"
+        )
+
+
+def compare_rules(path, seeds, method):
+    posts = list(read_posts(path))
+    training, validation = (
+        posts[: len(posts) * 7 // 10],
+        posts[len(posts) * 7 // 10 : len(posts) * 8 // 10],
+    )
+    space, model = TagSpace.train(training), Recommender.train(training, method)
+    score_rules("found topics", model, cluster(space, flatten(space)), validation)
+    if seeds:
+        score_rules("grown seeds", model, grow(Topics.load(seeds), space), validation)
+
+
+def score_rules(title, model, topics, posts):
+    posts = [post for post in posts if post.tags and not post.is_repost]
+    truths = [topics.of_tags(post.tags) for post in posts]
+    drafts = list(map(Post.with_text, posts, without_hashtags([p.text for p in posts])))
+    print(f"{title}: {sum(truth not in NO_TOPIC for truth in truths):,} posts with one topic")
+    for rule, least in [("paper", 0), *(("confidence", least) for least in (0.02, 0.1, 0.05))]:
+        labels = discover(model, topics, drafts, rule, least)
+        pairs = [(truth, label.topic) for truth, label in zip(truths, labels, strict=True)]
+        outcomes = Counter(outcome(*pair) for pair in pairs if pair[0] not in NO_TOPIC)
+        kept = np.mean([said == NEUTRAL for truth, said in pairs if truth == NEUTRAL])
+        kinds = ("correct", "incorrect", *NO_TOPIC)
+        shares = ", ".join(f"{kind} {outcomes[kind] / outcomes.total():.1%}" for kind in kinds)
+        print(f"  {rule:10} {least or '':4}  {shares}; neutral posts left neutral {kept:.1%}")
+    # The last labels are the default rule's.
+    for low, high in ((0, 0.2), (0.2, 0.5), (0.5, 0.8), (0.8, 1)):
+        right = [
+            truth == label.topic
+            for truth, label in zip(truths, labels, strict=True)
+            if low < label.confidence <= high and label.topic not in NO_TOPIC and truth != AMBIGUOUS
+        ]
+        if right:
+            print(f"  confidence {low} to {high}: {np.mean(right):.0%} of {len(right):,} right")
+
+
+def outcome(truth, said):
+    return said if said in NO_TOPIC else "correct" if said == truth else "incorrect"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=["map", "rules"])
+    parser.add_argument("file")
+    parser.add_argument("--seeds")
+    parser.add_argument("--method", default="blend")
+    args = parser.parse_args()
+    if args.what == "map":
+        time_the_map(args.file)
+    else:
+        compare_rules(args.file, args.seeds, args.method)
