@@ -70,6 +70,11 @@ def test_trending(run, town, path):
     assert run("trending", path, "--at", "2024-03-09").err.startswith("No tag is rising")
 
 
+def test_trending_says_when_there_are_no_posts_at_that_time(run, town):
+    assert "is from 2024-03-14" in run("trending", "posts.jsonl", "--at", "2025-01-01").err
+    assert "No post is as old" in run("trending", "posts.jsonl", "--at", "2020-01-01").err
+
+
 def test_a_platforms_own_list(run, services):
     assert services.bluesky and services.x
     assert run("trending", "--platform", "bluesky").out == "The eclipse\nTea\n"
@@ -142,18 +147,39 @@ def test_a_killed_collector_resumes_and_ctrl_c_ends_it_well(services, tmp_path):
     assert process.returncode == 0 and "Stored 2 posts" in printed
 
 
-def test_the_manuals_examples(run, town, services, monkeypatch):
+@pytest.fixture
+def tea(services):
     for n in range(12):
         for server in (services.x, services.bluesky, services.mastodon):
             server.post(f"Green tea harvest number {n} #Tea", "ana")
-    assert services.jetstream
-    commands = "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.DOTALL))
+    return services
+
+
+def run_examples(run, services, heading):
+    """The commands under a heading, aimed at the local server. Gives what the last one printed."""
+    commands = re.search(f"# {heading}\n.*?```sh\n(.*?)```", MANUAL, re.DOTALL)[1]
     for line in commands.replace("mastodon.example", services.mastodon.url).splitlines():
         arguments = shlex.split(line, comments=True)[1:]
-        run(*arguments, *["--once"] * (arguments[0] == "collect" and "--once" not in arguments))
+        printed = run(*arguments, *["--once"] * (arguments[0] == "collect"))
+    return printed.out
+
+
+def test_the_manuals_collecting(run, tea):
+    assert tea.jetstream
+    run_examples(run, tea, "Live posts and trends")
     assert Recommender.load("tea.tagsmith").post_count == 36
+
+
+def test_the_manuals_search(run, tea):
+    assert "#Tea" in run_examples(run, tea, "Suggestions with no model")
+
+
+def test_the_manuals_trends(run, tea, town):
+    assert "#Tag0" in run_examples(run, tea, "Trends")
     assert TABLE in MANUAL
 
+
+def test_the_manuals_python(run, tea):
     names = {}
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
     assert (names["totals"].posts, names["suggestions"][0].tag) == (12, "#Tea")

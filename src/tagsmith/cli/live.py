@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -127,22 +128,27 @@ def _trends_of(paths: list[str], reading: Reading, k: int, at: str | None) -> li
             raise InputError("give one model, or only files of posts")
         return tagsmith.Recommender.load(paths[0]).trending(k, moment)
     with progress_bar() as progress:
-        return trends.trending(_dated(posts_of(map(reading.open, paths), progress)), k, moment)
+        posts = posts_of(map(reading.open, paths), progress)
+        return trends.trending(_dated(posts, moment), k, moment)
 
 
-def _dated(posts: Iterable[Post]) -> Iterator[Post]:
-    """An undated post would pass for one of today."""
-    dated = undated = 0
+def _dated(posts: Iterable[Post], at: datetime | None) -> Iterator[Post]:
+    """An undated post would pass for one of today. A day with no posts isn't a calm one."""
+    undated, latest = 0, None
     for post in posts:
-        if post.created_at:
-            dated += 1
-            yield post
-        else:
+        if (when := post.created_at) is None:
             undated += 1
-    if undated and not dated:
+        elif at is None or when <= at:
+            latest = max(latest or when, when)
+            yield post
+    if undated and not latest:
         raise InputError("trends need each post's time; name its column with --time-column")
     if undated:
         tell(f"Left out {counted(undated, 'post')} with no time.")
+    if at and not latest:
+        tell("No post is as old as --at.")
+    if at and latest and at - latest >= timedelta(days=1):
+        tell(f"The last post before --at is from {latest.date()}.")
 
 
 def _show_trend_list(platform: str, k: int, as_json: bool) -> None:
