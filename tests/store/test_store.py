@@ -1,9 +1,11 @@
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from postgres import PASSWORD, free_port
@@ -128,6 +130,27 @@ def test_other_files_are_left_alone(tmp_path):
         with Store(tmp_path / name) as store, pytest.raises(StoreError, match=why):
             store.append([Post("x")])
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_store_of_version_1_opens_and_goes_on(tmp_path):
+    shutil.copy(Path(__file__).with_name("version-1.db"), tmp_path / "s.db")
+    standing = [
+        Post("東京 #桜", "ana", "2026-03-01T09:30+02:00", "1", "ja", tags=["桜"]),
+        Post("no id #Here", "bo"),
+        Post("edited #Two", "bo", id="2"),
+    ]
+    with Store(tmp_path / "s.db") as store:
+        assert list(store.posts()) == standing
+        assert store.cursor("bluesky") == {"time_us": 5}
+        assert [entry.event for entry in store.read(after=6)] == [
+            Deletion(("3",), ("cy",)),
+            Note("rules", {"block": ["spam"]}),
+            Note("weights", {"after": 8}),
+        ]
+        assert store.data(9) == b"\0\1"
+        again = store.append([*standing, Post("gone", id="3"), Post("closed", "cy", id="4")])
+        assert again.outcomes == ["repeat"] * 3 + ["forgotten"] * 2
+        assert store.append([Deletion(authors=("bo",))]).erased == 2
 
 
 def test_a_newer_store_is_refused(tmp_path):

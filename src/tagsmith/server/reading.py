@@ -11,7 +11,7 @@ from tagsmith.post import Post
 from tagsmith.server import schemas
 from tagsmith.server.batching import Batcher
 from tagsmith.server.replies import reply
-from tagsmith.server.schemas import LONGEST_NAME, MOST_K, Suggestions, Wish, as_suggested
+from tagsmith.server.schemas import LONGEST_NAME, MOST_K, Suggestions, Wish
 from tagsmith.server.service import Service
 from tagsmith.suggestion import Suggestion
 
@@ -77,4 +77,8 @@ def add_reading_routes(app: FastAPI, service: Service) -> None:
 
 
 def _listed(suggestions: list[Suggestion], reasons: bool = False) -> dict[str, Any]:
-    return {"suggestions": as_suggested(suggestions, reasons)}
+    return {"suggestions": list(map(Suggestion.as_dict if reasons else _briefly, suggestions))}
+
+
+def _briefly(suggestion: Suggestion) -> dict[str, Any]:
+    return {"tag": suggestion.tag, "score": suggestion.score, "is_new": suggestion.is_new}

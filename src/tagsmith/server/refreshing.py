@@ -50,6 +50,11 @@ class Refresher:
         if status := self.stop():
             raise TagsmithError(f"its process ended with status {status}")
 
+    def count_as_done(self) -> None:
+        """New weights have come, from this server or a quicker one."""
+        self.stop()
+        self._started = time.monotonic()
+
     def stop(self) -> int:
         if not (process := self._process):
             return 0

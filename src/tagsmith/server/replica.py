@@ -78,6 +78,12 @@ class Replica:
             self._edit(self.mark.edits.pop(0))
             self.is_saved = False
 
+    def warm_up(self) -> None:
+        """Compiled code and the index of ids load on first use. No request should wait for that."""
+        self.model.suggest("Warm up #now")
+        if self.model.can_learn:
+            self.model.learn([Post("")])  # with no tag, it changes nothing
+
     def save(self) -> None:
         """Write the snapshot, unless that would undo a command's change, made or under way."""
         with suppress(Timeout), editing_lock(self.path).acquire(blocking=False):

@@ -1,10 +1,11 @@
-"""From a model's path to a server that answers, and back to a saved model."""
+"""The socket, the log's format and the HTTP server."""
 
 import gc
 import logging
 import os
 import socket
 import sys
+from contextlib import suppress
 
 import uvicorn
 
@@ -24,7 +25,7 @@ def listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family, backlog=MOST_CONNECTIONS)
     except OSError as error:
-        why = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise InputError(f"can't listen on {host}, port {port}: {why}") from None
 
 
@@ -57,4 +58,5 @@ def answer(service: Service, access: Access, listener: socket.socket) -> None:
     sys.setswitchinterval(GIL_TURN)
     gc.collect()
     gc.freeze()  # a full collection would pause every request to walk the libraries' objects
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt, SystemExit):  # uvicorn repeats the signal, once it is done
+        uvicorn.Server(config).run([listener])

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
 from tagsmith.post import LONGEST_POST, Post
-from tagsmith.suggestion import Suggestion
 
 LARGEST_BODY = 8 * 2**20  # bytes
 MOST_DRAFTS, MOST_POSTS, MOST_TAGS, MOST_K = 1000, 10_000, 1000, 100
@@ -103,17 +102,8 @@ class Suggested(BaseModel):
     tag: str
     score: float
     is_new: bool = Field(description="Coined from the draft's words.")
-    authors: int = Field(description="How many authors have used it.")
     reasons: list[str] = Field([], description="Only if asked for.")
-
-
-def as_suggested(suggestions: list[Suggestion], reasons: bool = False) -> list[dict[str, Any]]:
-    if reasons:
-        return [each.as_dict() for each in suggestions]
-    return [
-        {"tag": each.tag, "score": each.score, "is_new": each.is_new, "authors": each.authors}
-        for each in suggestions
-    ]
+    authors: int = Field(0, description="How many have used it. Comes with the reasons.")
 
 
 class Suggestions(BaseModel):

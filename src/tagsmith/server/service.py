@@ -54,7 +54,7 @@ class Service:
         # From the start, so that commands know to leave word of their changes.
         if self.model.can_learn and takes_writes and "served" not in self.model.notes:
             self._save()
-        self.model.suggest("Warm up #now")  # compiled code loads on first use
+        self.replica.warm_up()
         self.run(self._learn)
         self.run(self._keep)
 
@@ -145,9 +145,13 @@ class Service:
             old, successor = self.replica, Replica(self.replica.path, self.store)
             successor.catch_up(adopt=True)
             if old.has_missed_weights:
-                self._refresher.stop()  # if another server was quicker
+                self._refresher.count_as_done()
+            # Now: later weights erase these, and commands leave word only in a bookmarked file.
+            is_new = old.has_missed_weights or "served" not in successor.model.notes
+            if is_new and not successor.is_saved:
                 with self.troubles.of("save the model"):
-                    successor.save()  # now, before the weights are erased by the next ones
+                    successor.save()
+            successor.warm_up()
             with self._changing:
                 successor.catch_up()
                 self.replica = successor

@@ -1,0 +1,192 @@
+import asyncio
+import json
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import schemathesis
+from communities import community, hour
+from hypothesis import HealthCheck, given, settings
+from schemathesis import GenerationMode
+
+from tagsmith import Post, Recommender
+from tagsmith.server.batching import Batcher
+from tagsmith.server.schemas import LARGEST_BODY, MOST_DRAFTS, MOST_POSTS
+
+COMET = "a comet tail in the telescope"
+
+
+def brief(suggestions):
+    return [{"tag": s.tag, "score": s.score, "is_new": s.is_new} for s in suggestions]
+
+
+def test_it_suggests_what_the_model_does(server, model):
+    draft = Post("heron and loaf", "user3", hour(500))
+    fields = {"author": "user3", "created_at": hour(500).isoformat()}
+    assert server.ask(draft.text, k=3, **fields) == brief(model.suggest(draft, 3))
+    assert server.ask("heron", reasons=True) == [s.as_dict() for s in model.suggest("heron")]
+    assert server.ask("heron " * 46 + "nest", platform="x") == []  # no room is left
+    assert server.tags("half an emoji, and a heron " * 200)[0] == "#Birding"
+
+    batch = {"drafts": ["solar", {"text": draft.text, **fields}], "k": 2}
+    results = server.post("/v1/suggest/batch", json=batch).json()["results"]
+    expected = model.suggest_many(["solar", draft], 2)
+    assert [result["suggestions"] for result in results] == list(map(brief, expected))
+
+    completed = server.post("/v1/complete", json={"text": "heron #bi", "prefix": "bi"}).json()
+    assert completed["suggestions"] == brief(model.complete("heron #bi", "bi")) != []
+
+
+def test_requests_at_once_each_get_their_own_answer(server, model):
+    asked = [(post.text.partition("#")[0], 1 + n % 3) for n, post in enumerate(community(90, 5))]
+    with ThreadPoolExecutor(12) as pool:
+        answers = list(pool.map(lambda one: server.ask(one[0], k=one[1]), asked))
+    assert answers == [brief(model.suggest(text, k)) for text, k in asked]
+
+
+def test_a_batcher_gathers_what_waits_and_outlives_an_error():
+    batches = []
+
+    async def invert(numbers):
+        batches.append(numbers)
+        return [1 / number for number in numbers]
+
+    async def use():
+        batcher = Batcher(invert)
+        with pytest.raises(ZeroDivisionError):
+            await batcher(0)
+        return await asyncio.gather(batcher(1), batcher(2), batcher(4))
+
+    assert asyncio.run(use()) == [1, 0.5, 0.25]
+    assert batches == [[0], [1, 2, 4]]
+
+
+def test_a_new_tag_counts_from_the_acknowledgement_on(server):
+    assert (
+        server.get("/v1/trending").json()["trends"] == server.get("/v1/trending").json()["trends"]
+    )
+    assert server.teach(f"{COMET} #Skywatch #Stars")["new"] == 5
+    assert "#Skywatch" in server.tags("my telescope found the comet")[:2]
+    related = server.get("/v1/related", params={"tag": "#skywatch"}).json()
+    assert related["suggestions"][0]["tag"] == "#Stars"
+    trends = server.get("/v1/trending", params={"k": 2}).json()["trends"]
+    assert [(t["tag"], t["authors"]) for t in trends] == [("#Skywatch", 5), ("#Stars", 5)]
+    assert server.teach(f"{COMET} #Skywatch #Stars")["repeats"] == 5
+
+    assert server.write("block", tags=["#SKY*"]).json()["blocked"] == ["sky*"]
+    assert "#Skywatch" not in server.tags(COMET)
+    assert server.write("unblock", tags=["sky*"]).json()["blocked"] == []
+    assert "#Skywatch" in server.tags(COMET)
+
+    server.write("forget", ids=["p0"], authors=[f"a{n}" for n in range(5)]).raise_for_status()
+    assert "#Skywatch" not in server.tags(COMET)
+    assert server.health()["posts"] == 399
+    assert server.teach(f"{COMET} #Skywatch #Stars")["forgotten"] == 5
+
+
+def test_writing_needs_the_token(server, serve, model_path, tmp_path):
+    body = {"posts": [{"text": "#x"}], "tags": ["x"], "ids": ["p0"]}
+    paths = server.get("/openapi.json").json()["paths"]
+    guarded = [path for path, route in paths.items() if "security" in route.get("post", {})]
+    assert sorted(guarded) == ["/v1/block", "/v1/forget", "/v1/posts", "/v1/unblock"]
+    (tmp_path / "off").write_bytes(model_path.read_bytes())
+    off = serve(tmp_path / "off", token="")
+    for path in guarded:
+        for header in ("", "Bearer", "Bearer wrong", f"Basic {server.token}"):
+            headers = {"Authorization": header} if header else {}
+            assert server.post(path, json=body, headers=headers).status_code == 401
+            assert off.post(path, json=body, headers=headers).status_code == 403
+        assert server.post(path + "/", json=body).status_code == 404
+    assert server.health()["position"] == 0
+    assert not (tmp_path / "off.db").exists()
+
+
+def test_other_origins_and_host_names_are_refused_unless_allowed(server, serve):
+    def status(server, **headers):
+        return server.post("/v1/suggest", json={"text": "x"}, headers=headers).status_code
+
+    assert status(server, origin=str(server.base_url).rstrip("/")) == 200
+    assert [status(server, host=host) for host in ("localhost:1", "[::1]:1")] == [200, 200]
+    for headers in ({"origin": "https://a.example"}, {"origin": "null"}, {"host": "a.example"}):
+        assert status(server, **headers) == 403
+
+    opened = serve(origins=("https://a.example",), hosts=("tags.example",))
+    assert status(opened, origin="https://a.example", host="Tags.Example:443") == 200
+    assert status(opened, origin="https://b.example") == 403
+    asking = {"Origin": "https://a.example", "Access-Control-Request-Method": "POST"}
+    asking["Access-Control-Request-Headers"] = "authorization, content-type"
+    allowed = opened.options("/v1/posts", headers=asking).raise_for_status()
+    assert allowed.headers["access-control-allow-origin"] == "https://a.example"
+    assert "access-control-allow-origin" not in server.options("/v1/posts", headers=asking).headers
+
+
+def test_bad_requests_get_one_line_and_change_nothing(server):
+    def refused(reply):
+        return reply.status_code, reply.json()["detail"]
+
+    def suggest(content):
+        return refused(server.post("/v1/suggest", content=content))
+
+    assert suggest(b" " * (LARGEST_BODY + 1))[0] == 413
+    assert suggest(iter([b" " * 2**20] * 9))[0] == 413  # with no stated length
+    assert suggest(b'{"text": oops}') == (422, "the body is not JSON, from character 9 on")
+    assert suggest(b'{"txt": "a"}') == (422, "body.text: Field required")
+    assert "the limit is 100,000" in suggest(json.dumps({"text": "a" * 100_001}))[1]
+    for body in (b"", b"[" * 100_000, b"\xff\xfe\xfd", b'{"text": "a", "min_score": NaN}'):
+        assert suggest(body)[0] in (400, 422)
+    many = server.post("/v1/suggest/batch", json={"drafts": ["a"] * (MOST_DRAFTS + 1)})
+    assert "at most 1000" in refused(many)[1]
+    assert refused(server.write("posts", posts=[{"text": "#a"}] * (MOST_POSTS + 1)))[0] == 422
+    late = [{"text": "#fine"}, {"text": "#a", "created_at": "soon"}]
+    assert "'soon' is not a time" in refused(server.write("posts", posts=late))[1]
+    assert (
+        refused(server.write("forget", id=["p0"]))[0] == refused(server.write("forget"))[0] == 422
+    )
+    assert "wildcards" in refused(server.write("block", tags=["*a*a*a*a*"]))[1]
+    assert server.health()["position"] == 0
+    assert server.post("/v1/suggest", content=rb'{"text": "heron \ud83d"}').status_code == 200
+
+
+def test_a_draft_is_in_no_log_file_or_metric(serving, path, caplog, monkeypatch):
+    def fail(self, drafts, *_, **__):
+        raise ValueError(drafts[0].text)
+
+    draft = "unpublished"
+    caplog.set_level(logging.DEBUG, "uvicorn")
+    with serving(path) as server:
+        server.ask(f"{draft} #{draft}", author=draft, reasons=True)
+        server.get(f"/{draft}")
+        server.teach("so that it saves #Something")
+        monkeypatch.setattr(Recommender, "suggest_many", fail)
+        failed = server.post("/v1/suggest", json={"text": draft})
+        metrics = server.get("/metrics").text
+    assert failed.status_code == 500 and "ValueError" in caplog.text
+    assert 'tagsmith_request_seconds_count{route="/v1/suggest",status="500"} 1.0' in metrics
+    assert "tagsmith_posts 405.0" in metrics
+    files = b"".join(file.read_bytes() for file in path.parent.iterdir())
+    assert draft not in caplog.text + metrics + failed.text + files.decode("latin-1")
+
+
+def test_a_method_that_cannot_learn_is_served_read_only(serve, path, monkeypatch):
+    monkeypatch.setattr(Recommender, "can_learn", False)  # real ones take long to train
+    before, server = path.read_bytes(), serve()
+    assert server.tags("heron warbler nest")[0] == "#Birding"
+    assert server.write("posts", posts=[{"text": "#a"}]).status_code == 409
+    assert list(path.parent.iterdir()) == [path] and path.read_bytes() == before
+
+
+def test_requests_made_from_the_schema_get_no_server_error(server):
+    schema = schemathesis.openapi.from_dict(server.get("/openapi.json").json())
+    headers, statuses = {"Authorization": f"Bearer {server.token}"}, set()
+
+    def call(case):
+        reply = case.call(base_url=str(server.base_url), headers=headers)
+        case.validate_response(reply, checks=[schemathesis.checks.not_a_server_error])
+        statuses.add(reply.status_code)
+
+    few = settings(max_examples=10, suppress_health_check=list(HealthCheck))
+    for operation in (result.ok() for result in schema.get_all_operations()):
+        for mode in GenerationMode if operation.body or operation.query else ():
+            few(given(operation.as_strategy(generation_mode=mode))(call))()
+    assert {200, 422} <= statuses
+    assert server.health()["status"] == "ok"
