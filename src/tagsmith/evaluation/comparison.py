@@ -55,6 +55,8 @@ def evaluate(
         raise InputError(f"k is {k:,}; the limit is {MOST_K}")
     names = protocols.replace(",", " ").split() if isinstance(protocols, str) else list(protocols)
     check_protocols(names)
+    if test is not None and "random" in names:
+        raise InputError("protocol random chooses its own test posts; leave out one or the other")
     given = topics if isinstance(topics, Topics) else None
     if not (given or isinstance(topics, bool)) or (grow and not given):
         raise InputError("topics must be True, False or Topics, and only given topics can grow")

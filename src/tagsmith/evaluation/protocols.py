@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from tagsmith.errors import InputError
 from tagsmith.evaluation.corpus import Case, Corpus, Split, fingerprint_of, hashed
+from tagsmith.evaluation.rewording import as_drafts, cut_out, without_signs
 from tagsmith.post import Post, in_chunks, spellings_of
-from tagsmith.text.hashtags import without_hashtags
 from tagsmith.text.keys import tag_key
 
 TEST_SHARE, HASHET_TEST_SHARE = 0.1, 0.25
@@ -18,23 +18,10 @@ HASHET_RARE_USES = 10  # its authors' code has no label for a tag used this ofte
 POUDEL_FEWEST_TAGS = 3
 
 
-def _cut_out(texts: Sequence[str]) -> list[str]:
-    """Even spacing, since a gap would show where a hashtag stood."""
-    return [" ".join(text.split()) for text in without_hashtags(texts)]
-
-
-def _as_drafts(texts: Sequence[str]) -> list[str]:
-    return [" ".join(t.lower().split()) for t in without_hashtags(texts, [True] * len(texts))]
-
-
-def _without_signs(texts: Sequence[str]) -> list[str]:
-    return [" ".join(text.replace("#", " ").replace("＃", " ").split()) for text in texts]
-
-
 class Protocol(NamedTuple):
     summary: str
     split: Literal["time", "random", "hashet"] = "time"
-    reword: Callable[[Sequence[str]], list[str]] = _cut_out
+    reword: Callable[[Sequence[str]], list[str]] = cut_out
     warning: str = ""
     text_only: bool = False
     learns: bool = False
@@ -46,20 +33,20 @@ PROTOCOLS = {
     "text": Protocol("As time, but test posts have no author and no time.", text_only=True),
     "draft": Protocol(
         "As time, but in lower case, and hashtags inside the sentence become words.",
-        reword=_as_drafts,
+        reword=as_drafts,
         warning="Drafts spell out some of their own answers.",
     ),
     "replay": Protocol("As time, but each test post is learned once it is scored.", learns=True),
     "random": Protocol(
         "As time, but the test is a random tenth of the posts.",
         "random",
-        warning="A random split lets the model see the test's future.",
+        warning="A random split lets the model see posts that were written after the test's.",
     ),
     "hashet": Protocol(
         "As HASHET's published code: a random quarter is the test, only the # is dropped, and "
         "only tags used over 10 times count. Test posts have five tags at most.",
         "hashet",
-        _without_signs,
+        without_signs,
         warning="This protocol shows the model its answer: each hashtag stays in the text as a "
         "word. Use it only to compare with the paper.",
         tags=range(1, HASHET_MOST_TAGS + 1),
@@ -104,8 +91,10 @@ def set_exams(corpus: Corpus, names: Sequence[str], text_only: bool) -> list[Exa
     for name in dict.fromkeys(names):
         protocol = PROTOCOLS[name]
         protocol = protocol._replace(text_only=protocol.text_only or text_only)
-        is_by_time = protocol.split == "random" and not corpus.is_dated  # and that is random too
-        split = split_by("time" if is_by_time else protocol.split)
+        if protocol.split == "time" and corpus.lacks_times:
+            warning = f"These posts have no times, so the split is random. {protocol.warning}"
+            protocol = protocol._replace(split="random", warning=warning.strip())
+        split = split_by(protocol.split)
         cases = [c for c in split.test if protocol.tags is None or len(c.tags) in protocol.tags]
         if not cases:
             raise InputError(f"no test post has the number of tags that protocol {name} needs")
@@ -129,7 +118,7 @@ def _as_in_hashets_code(split: Split) -> Split:
     def labelled(cases: list[Case]) -> list[Case]:
         kept = []
         for posts in in_chunks((case.post for case in cases), 2000):
-            texts = _without_signs([post.text for post in posts])
+            texts = without_signs([post.text for post in posts])
             for post, text, written in zip(posts, texts, spellings_of(posts), strict=True):
                 if tags := [tag for tag in written if uses[tag_key(tag)] > HASHET_RARE_USES]:
                     own = Post(text, post.author, post.created_at, lang=post.lang, tags=tags)

@@ -1,6 +1,7 @@
 """The methods to compare, each with its settings and a label."""
 
 import inspect
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -88,7 +89,8 @@ def described(error: Exception) -> str:
 
 
 def _variants(methods: Methods) -> Iterable[Variant]:
-    for item in [methods] if isinstance(methods, str | type | Variant) else methods:
+    items = methods if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
+    for item in items:
         if isinstance(item, str):
             yield from map(Variant.parse, filter(str.strip, item.split(",")))
         else:
@@ -101,7 +103,7 @@ def _entrant(variant: Variant, shared: Mapping[str, Any]) -> Entrant:
         raise InputError(f"a method is a name or a class, not {method!r}")
     name = name_of(method)
     own = (f"{key}={value}" for key, value in variant.settings.items())
-    entrant = Entrant(variant.label or " ".join([name.rpartition(":")[2], *own]), method, name)
+    entrant = Entrant(variant.label or " ".join([re.split("[:.]", name)[-1], *own]), method, name)
     try:
         scorer = method_named(method)
     except InputError:
@@ -116,7 +118,7 @@ def _entrant(variant: Variant, shared: Mapping[str, Any]) -> Entrant:
         raise InputError(f"{entrant.label}: {error}") from None
     entrant.learns = issubclass(scorer, Learns)
     if name not in METHODS:
-        entrant.code = _code_of(scorer)
+        entrant.code = _code_of(getattr(scorer, "OWN", scorer))  # not the adapter's
     return entrant
 
 
