@@ -199,7 +199,7 @@ def test_topics_come_from_the_training_posts_alone(tmp_path, seeds):
     found = evaluate(posts, "knn", **options)
     test, metrics = found["time"].topics, found["time"]["knn"].metrics
     tags = [tag for own in test.topics.values() for tag in own]
-    assert len(tags) > 10 and not any("Late" in tag for tag in tags)
+    assert len(tags) > len(test.topics) and not any("Late" in tag for tag in tags)
     assert metrics["topic_correct"].value > test.baseline.value
     stages = {}
     again = evaluate(posts, "knn", progress=stages.__setitem__, **options)

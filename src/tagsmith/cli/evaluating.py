@@ -1,5 +1,7 @@
 """`evaluate`."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -74,7 +76,8 @@ def evaluate(
         ending_of(output)
         check_output(output, filter(None, (file, test, topics_file)))
     sources = [reading.open(path) for path in (file, test) if path is not None]
-    with progress_bar() as progress:
+    # A user's class may print as it trains, which must not get into the results.
+    with progress_bar() as progress, redirect_stdout(sys.stderr):
         found = evaluation.evaluate(
             posts_of(sources[:1], progress),
             methods or DEFAULT_METHODS,

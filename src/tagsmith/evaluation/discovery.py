@@ -15,6 +15,7 @@ from tagsmith.evaluation.protocols import Exam
 from tagsmith.methods.protocol import Progress
 from tagsmith.suggestion import Suggestion
 from tagsmith.topics import AMBIGUOUS, NEUTRAL, TagSpace, Topics, find_topics, grow, label
+from tagsmith.topics.discovery import paper_rule
 
 VERDICTS = ("correct", "incorrect", NEUTRAL, AMBIGUOUS)
 
@@ -66,8 +67,9 @@ class TopicExam:
         rows = [
             list(map(Suggestion, *row)) for row in zip(answers.tags, answers.scores, strict=True)
         ]
-        said = np.array([label(self.topics, row, "paper").topic for row in rows])
-        surest = np.array([label(self.topics, row, "confidence").topic for row in rows])
+        labels = (label(self.topics, row, calibrated=answers.are_probabilities) for row in rows)
+        surest = np.array([each.topic for each in labels])
+        said = np.array([paper_rule(self.topics, tags) for tags in answers.tags])
         verdicts = {
             "correct": said == self._true,
             "incorrect": (said != self._true) & ~np.isin(said, [NEUTRAL, AMBIGUOUS]),
