@@ -1,8 +1,40 @@
 """`app`."""
 
-from tagsmith.errors import UnsupportedError
+import sys
+import webbrowser
+from pathlib import Path
+from threading import Thread
+from typing import Annotated
+
+from typer import Argument, Option, get_app_dir
+
+from tagsmith.cli.output import tell
 
 
-def app() -> None:
-    """Not built yet."""
-    raise UnsupportedError("app is not built yet")
+def app(
+    models: Annotated[
+        list[Path] | None,
+        Argument(metavar="[MODEL]...", help="Changes made in the app are saved to these files."),
+    ] = None,
+    port: Annotated[int, Option(metavar="N", min=1, max=65535, help="On localhost.")] = 8501,
+    folder: Annotated[
+        Path | None,
+        Option(
+            "--folder",
+            metavar="FOLDER",
+            help="Where models trained in the app are kept. By default, with your settings.",
+        ),
+    ] = None,
+    browser: Annotated[
+        bool, Option("--browser/--no-browser", help="Open it, if run from a terminal.")
+    ] = True,
+) -> None:
+    """Open the web app, to write posts, train models and look into them."""
+    from tagsmith.app import launch
+
+    def ready(address: str) -> None:
+        tell(f"tagsmith is at {address} (Ctrl-C stops it)")
+        if browser and sys.stderr.isatty():
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    launch(models or [], port, folder or Path(get_app_dir("tagsmith"), "models"), ready)

@@ -1,0 +1,82 @@
+"""The one way that users' text reaches a page.
+
+Streamlit reads Markdown in labels, captions, alerts and tooltips, so those get our own words alone.
+Tags, posts, names and errors go through the escaping macros of web/pieces.html, or into a table or
+a drop-down list, which show plain text.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from tagsmith import TagsmithError
+from tagsmith.text.wording import counted
+
+WEB = Path(__file__).with_name("web")
+CONFIDENT = 0.15  # a tag that scores less is drawn paler
+
+_JINJA = Environment(
+    loader=FileSystemLoader(WEB), autoescape=True, undefined=StrictUndefined, auto_reload=False
+)
+_JINJA.filters["counted"] = counted
+_JINJA.globals["confident"] = CONFIDENT
+
+
+def piece(macro: str, /, *arguments: Any, **keywords: Any) -> str:
+    return str(getattr(_JINJA.get_template("pieces.html").module, macro)(*arguments, **keywords))
+
+
+def show(macro: str, /, *arguments: Any, **keywords: Any) -> None:
+    st.html(piece(macro, *arguments, **keywords))
+
+
+def show_drawing(markup: str, key: str) -> None:
+    """For markup that is already escaped, and has SVG or a frame, which `st.html` would drop."""
+    component("drawing")(key=key, data={"markup": markup})
+
+
+def show_error(error: Exception) -> None:
+    if isinstance(error, OSError) and error.strerror:
+        cause = ": ".join(map(str, filter(None, [error.filename, error.strerror])))
+    elif isinstance(error, TagsmithError):
+        cause = str(error)
+    else:
+        cause = f"tagsmith has a fault here. {type(error).__name__}: {error}"
+    show("notice", cause, "error")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """An error that the visitor can mend ends the block, and is shown in its place."""
+    try:
+        yield
+    except (TagsmithError, OSError) as error:
+        show_error(error)
+
+
+def flash(place: str, action: Callable[[], str | None]) -> None:
+    """For callbacks, which run before the page is drawn: act now, and `show_flash` how it went."""
+    try:
+        st.session_state[f"flash/{place}"] = action()
+    except (TagsmithError, OSError) as error:
+        st.session_state[f"flash/{place}"] = error
+
+
+def show_flash(place: str) -> None:
+    outcome = st.session_state.pop(f"flash/{place}", None)
+    if isinstance(outcome, Exception):
+        show_error(outcome)
+    elif outcome:
+        show("notice", outcome, "success")
+
+
+@cache
+def component(name: str) -> Callable[..., Any]:
+    """Registered on first use, as there is no server to register with at import."""
+    script = (WEB / f"{name}.js").read_text("utf-8")
+    return st.components.v2.component(name, js=script, isolate_styles=False)

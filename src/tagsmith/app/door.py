@@ -1,0 +1,55 @@
+"""What every request passes on its way to Streamlit."""
+
+import secrets
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+COOKIE = "tagsmith_visitor"
+_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; each visit renews it
+_HOSTS = ("localhost", "127.0.0.1")
+_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'none'"
+
+
+class Door:
+    """Turns other sites away, names each browser, and forbids the page to fetch from outside.
+
+    Streamlit checks origins too, but asks the internet for this machine's address to do so.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        request = HTTPConnection(scope)
+        if not _is_our_own(request):
+            refusal = PlainTextResponse("Open tagsmith at localhost.", 403)
+            answer = refusal if scope["type"] == "http" else WebSocketClose()
+            return await answer(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if headers.get("content-type", "").startswith("text/html"):
+                    headers["content-security-policy"] = _POLICY
+                    headers.append("set-cookie", _cookie_for(request))
+            await send(message)
+
+        return await self._app(scope, receive, send_with_headers)
+
+
+def _is_our_own(request: HTTPConnection) -> bool:
+    host = request.headers.get("host", "")
+    origin = request.headers.get("origin")
+    return host.partition(":")[0] in _HOSTS and origin in (None, f"http://{host}")
+
+
+def _cookie_for(request: HTTPConnection) -> str:
+    known = request.cookies.get(COOKIE, "")
+    name = known if known.isascii() and known.isalnum() else secrets.token_hex(16)
+    return f"{COOKIE}={name}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"

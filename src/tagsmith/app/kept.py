@@ -1,0 +1,57 @@
+"""A model in memory that stays the same as its file."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tagsmith import Recommender
+from tagsmith.model_file import editing_lock
+
+Fact = TypeVar("Fact")
+
+
+class KeptModel:
+    """Each change is saved at once, and a change that a command made to the file is picked up."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        self.name, self.path = name, path
+        self._model: Recommender | None = None
+        self._stamp: object = None
+        self._facts: dict[object, Any] = {}
+        self._lock = threading.RLock()
+
+    @property
+    def model(self) -> Recommender:
+        """During another thread's change, this doesn't wait for it to be saved."""
+        if self._lock.acquire(blocking=self._model is None):
+            try:
+                if (stamp := self._stamp_now()) != self._stamp:
+                    self._model, self._stamp, self._facts = Recommender.load(self.path), stamp, {}
+            finally:
+                self._lock.release()
+        assert self._model is not None
+        return self._model
+
+    def fact(self, work_out: Callable[[Recommender], Fact]) -> Fact:
+        """Worked out once for each state of the model."""
+        model, facts = self.model, self._facts
+        if work_out not in facts:
+            facts[work_out] = work_out(model)
+        return facts[work_out]
+
+    @contextmanager
+    def editing(self) -> Iterator[Recommender]:
+        """Takes turns with commands. A change that fails, or can't be saved, is undone."""
+        with editing_lock(self.path), self._lock:
+            model, self._stamp = self.model, None
+            yield model
+            model.save(self.path)
+            self._stamp, self._facts = self._stamp_now(), {}
+
+    def _stamp_now(self) -> object:
+        if not self.path.exists():
+            return "missing"  # loading says so
+        status = self.path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size

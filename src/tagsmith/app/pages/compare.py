@@ -1,0 +1,125 @@
+"""Compare: one draft under several models, and under a platform's search."""
+
+from functools import partial
+
+import streamlit as st
+
+from tagsmith import Post, Recommender
+from tagsmith.app.controls import author_choice, draft_box, draft_text, method_label, outcome, start
+from tagsmith.app.display import explained, show
+from tagsmith.app.jobs import Progress
+from tagsmith.app.kept import KeptModel
+from tagsmith.app.visitors import LONGEST_NAME, Visitor
+from tagsmith.methods import METHODS, method_named
+from tagsmith.recommender import Options
+from tagsmith.search import USUAL_POSTS, suggest_by_search
+from tagsmith.sources.live import platforms_set_up
+from tagsmith.text.platforms import PLATFORMS
+
+POUDELS = ("frequency", "naive-bayes", "knn")
+K, SHOWN_AT_FIRST = 5, 8
+
+
+def page(visitor: Visitor, kept: KeptModel) -> None:
+    models = visitor.models()
+    family = [name for name in models if name.startswith(kept.name) or name in visitor.site.given]
+    names = st.multiselect(
+        "Models to compare", list(models), sorted(family, key=kept.name.__ne__)[:SHOWN_AT_FIRST]
+    )
+    chosen = [models[name] for name in names]
+    methods = {each.model.method for each in chosen}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=260):
+            author = author_choice(kept)
+        expansion = _expansion() if any(map(_is_hashet, methods)) else {}
+    _side_by_side(chosen, author, expansion)
+    _more_methods(visitor, kept, methods)
+
+
+def _is_hashet(method: str) -> bool:
+    return method.startswith("hashet")
+
+
+def _expansion() -> Options:
+    count = st.number_input("HASHET's extra tags", 0, 5, 0, width=170)
+    kind = st.segmented_control(
+        "Expansion",
+        ["global", "local"],
+        format_func=str.capitalize,
+        default="global",
+        required=True,
+        help="Global adds tags near the draft. Local adds those near each of its tags.",
+    )
+    return {"expand": count, "expansion": "local" if kind == "local" else "global"}
+
+
+@st.fragment
+def _side_by_side(chosen: list[KeptModel], author: str | None, expansion: Options) -> None:
+    draft_box()
+    if not chosen:
+        show("empty", "Choose some models above.")
+    elif not draft_text().strip():
+        show("empty", "Write a draft to see what each model suggests.")
+    else:
+        with explained():
+            draft, columns = Post(draft_text(), author), []
+            for kept in chosen:
+                model = kept.model
+                options = expansion if _is_hashet(model.method) else {}
+                suggestions = model.suggest(draft, K, **options)
+                columns.append((model.method, kept.name, suggestions, model.gives_probabilities))
+            show("comparison", columns)
+    _live_search()
+
+
+def _live_search() -> None:
+    """On a click alone, as it sends words of the draft away, and X charges for it."""
+    st.subheader("Live search", anchor=False)
+    if not (platforms := [name for name in platforms_set_up() if name in USUAL_POSTS]):
+        st.caption(
+            "Poudel's live search counts the tags of similar posts on X or Bluesky. To use it, "
+            "start the app with `TAGSMITH_X_TOKEN`, or with `TAGSMITH_BLUESKY_HANDLE` and "
+            "`TAGSMITH_BLUESKY_PASSWORD`."
+        )
+        return
+    st.caption("Sends the draft's keywords to the platform, and counts the tags of similar posts.")
+    text, row = draft_text(), st.container(horizontal=True)
+    for platform in platforms:
+        name = PLATFORMS[platform].name
+        if row.button(f"Search {name}", icon=":material/search:", disabled=not text.strip()):
+            with explained():
+                with st.spinner("Searching"):
+                    found = suggest_by_search(text, platform, K)
+                show("comparison", [("live search", name, found, False)], "live")
+
+
+def _more_methods(visitor: Visitor, kept: KeptModel, shown: set[str]) -> None:
+    st.subheader("More methods", anchor=False)
+    show("note", f"Train them on the posts of {kept.name}. Each becomes a model of its own.")
+    wanted = [name for name in POUDELS if name not in shown] or ["hashet"]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        methods = st.multiselect(
+            "Methods to train",
+            list(METHODS),
+            [name for name in wanted if name not in shown],
+            format_func=method_label,
+            label_visibility="collapsed",
+            placeholder="Choose methods",
+        )
+        if st.button("Train", type="primary", disabled=not methods):
+            start(visitor, f"rivals/{kept.name}", partial(_train, visitor, kept, methods))
+    outcome(visitor, f"rivals/{kept.name}", then=lambda _: None)
+
+
+def _train(visitor: Visitor, kept: KeptModel, methods: list[str], progress: Progress) -> None:
+    for method in methods:
+        method_named(method)  # a missing extra is named before any work is done
+    posts = kept.model.posts()
+    for method in methods:
+
+        def of_method(stage: str, share: float, method: str = method) -> None:
+            progress(f"{method}: {stage}", share)
+
+        model = Recommender.train(posts, method, progress=of_method)
+        model.rules = kept.model.rules
+        visitor.keep(model, f"{kept.name[: LONGEST_NAME - len(method) - 1]} {method}")

@@ -1,0 +1,146 @@
+"""Compose: a draft, its suggestions, and what is trending."""
+
+import secrets
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from tagsmith import InputError, Post, Recommender, Suggestion, demo
+from tagsmith.app import facts
+from tagsmith.app.controls import author_choice, draft_box, draft_text
+from tagsmith.app.display import explained, flash, show, show_flash
+from tagsmith.app.kept import KeptModel
+from tagsmith.app.pages.welcome import DEMO
+from tagsmith.app.visitors import Visitor
+from tagsmith.sources.live import platforms_set_up, trend_list
+from tagsmith.text.hashtags import find_hashtags
+from tagsmith.text.keys import tag_key
+from tagsmith.text.platforms import PLATFORMS
+from tagsmith.trends import DAYS
+
+CHIPS, COMPLETIONS = 6, 4
+COMMUNITY = "community"
+
+
+def page(visitor: Visitor, kept: KeptModel) -> None:
+    writing, beside = st.columns([2, 1], gap="medium")
+    with writing:
+        who, where = st.columns(2)
+        with who:
+            author = author_choice(kept)
+        platform = where.segmented_control(
+            "Platform",
+            list(PLATFORMS),
+            format_func=lambda name: PLATFORMS[name].name,
+            default="mastodon",
+            required=True,
+            key="platform",
+            persist_state="session",
+            width="stretch",
+            size="large",
+        )
+        _composer(kept, author, platform)
+    with beside:
+        _trending(kept)
+
+
+@st.fragment
+def _composer(kept: KeptModel, author: str | None, platform: str) -> None:
+    """Each keystroke runs this alone."""
+    with explained():
+        text, model = draft_text(), kept.model
+        left = PLATFORMS[platform].left(text.rstrip())
+        post, learned = (kept.name, author, text.strip()), st.session_state.get("learned")
+        is_learned = learned is not None and learned[0] == post
+        draft_box(
+            on_learn=partial(flash, "compose", partial(_learn, kept, author)),
+            left=left,
+            hindrance=_hindrance(model, text, is_learned),
+        )
+        with st.container(horizontal=True, vertical_alignment="center", key="learned"):
+            show_flash("compose")
+            if learned and is_learned:
+                undo = partial(_unlearn, kept, learned[1])
+                st.button("Undo", icon=":material/undo:", on_click=flash, args=("compose", undo))
+        if not text.strip():
+            show("no_draft", [draft for draft, _ in demo.DRAFTS] if kept.name == DEMO else [])
+            return
+        draft = Post(text, author)
+        prefix, completions = _completions(model, draft, platform)
+        suggestions = model.suggest(draft, CHIPS, platform=platform)
+        if completions:
+            show("suggestions", completions, model.gives_probabilities, prefix=prefix)
+        elif suggestions:
+            show("suggestions", suggestions, model.gives_probabilities)
+        elif model.suggest(draft, 1):
+            show("empty", f"No tag fits on {PLATFORMS[platform].name}. Shorten the draft.")
+        else:
+            show("empty", "No suggestion yet. Write a little more.")
+
+
+def _completions(model: Recommender, draft: Post, platform: str) -> tuple[str, list[Suggestion]]:
+    """The tag that is being typed, and known tags that begin so. A finished tag has none."""
+    last = "".join(find_hashtags([draft.text])[0][-1:])
+    if not (last and draft.text.endswith((f"#{last}", f"＃{last}"))):
+        return "", []
+    found = model.complete(draft, last, COMPLETIONS, platform=platform)
+    known = [suggestion for suggestion in found if not suggestion.is_new]
+    return last, [] if known and tag_key(known[0].tag) == tag_key(last) else known
+
+
+def _hindrance(model: Recommender, text: str, is_learned: bool) -> str:
+    """Why the post can't be learned, if so."""
+    if not model.can_learn:
+        return f"{model.method} can't learn single posts"
+    if is_learned:
+        return "The model has learned this post"
+    return "" if Post(text).tags else "Add a hashtag first"
+
+
+def _learn(kept: KeptModel, author: str | None) -> str | None:
+    text, now = st.session_state["draft"]["learn"].strip(), datetime.now(UTC)
+    if st.session_state.get("learned", [None])[0] == (kept.name, author, text):
+        return None  # a double click
+    # Today's date would push all of an old collection into the distant past.
+    latest = kept.fact(facts.outline).latest
+    time = now if latest and now - latest < timedelta(DAYS) else None
+    with kept.editing() as model:
+        post = Post(text, author or next(iter(model.rules.mine), None), time, secrets.token_hex(16))
+        if not (tally := model.learn([post])).learned:
+            raise InputError(f"The model {tally}")
+    st.session_state["learned"] = (kept.name, author, text), post.id
+    return f"Learned, and saved to {kept.path.name}."
+
+
+def _unlearn(kept: KeptModel, id: str) -> str:
+    with kept.editing() as model:
+        model.forget(ids=[id])
+    del st.session_state["learned"]
+    return "The post is forgotten."
+
+
+@st.fragment
+def _trending(kept: KeptModel) -> None:
+    with st.container(border=True, key="trending"), explained():
+        st.subheader("Trending", anchor=False)
+        source: Any = COMMUNITY
+        if platforms := platforms_set_up():
+            source = st.segmented_control(
+                "Trending where",
+                [COMMUNITY, *platforms],
+                format_func=lambda name: PLATFORMS[name].name if name in PLATFORMS else "Here",
+                default=COMMUNITY,
+                required=True,
+                label_visibility="collapsed",
+            )
+        if source == COMMUNITY:
+            show("trends", kept.fact(facts.trends), kept.fact(facts.outline).latest)
+        else:
+            show("listed_trends", _listed(source), PLATFORMS[source].name)
+
+
+@st.cache_resource(ttl="10m", show_spinner="Asking the platform")
+def _listed(platform: str) -> Any:
+    return trend_list(platform, facts.TRENDS)

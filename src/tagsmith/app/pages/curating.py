@@ -1,0 +1,109 @@
+"""The parts of Explore that weed a model: reviewing its tags, and forgetting posts."""
+
+from functools import partial
+
+import polars as pl
+import streamlit as st
+
+from tagsmith import InputError, Rules
+from tagsmith.app import facts
+from tagsmith.app.controls import LONGEST_LIST, outcome, start
+from tagsmith.app.display import flash, show, show_flash
+from tagsmith.app.jobs import Progress
+from tagsmith.app.kept import KeptModel
+from tagsmith.app.visitors import Visitor
+from tagsmith.census import TagCount
+from tagsmith.text.keys import tag_key
+from tagsmith.text.wording import counted
+
+_FILTERS = {
+    "All": lambda count: True,
+    "Offensive": lambda count: count.is_offensive,
+    "Barred": lambda count: count.is_barred,
+    "One author": lambda count: count.authors == 1,
+}
+
+
+def vocabulary(kept: KeptModel) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        part = tag_key(st.text_input("Find", placeholder="Part of a tag", live=True, width=260))
+        only = st.segmented_control("Show", list(_FILTERS), default="All", required=True)
+    counts = [c for c in kept.fact(facts.tags) if _FILTERS[only](c) and part in tag_key(c.tag)]
+    actions = st.container(horizontal=True, vertical_alignment="center")
+    show_flash("vocabulary")
+    if not counts:
+        show("empty", "No tag matches. Clear the search, or show all.")
+        return
+    rules = kept.model.rules
+    table = pl.DataFrame(
+        [(count.tag, count.posts, count.authors, _status(count, rules)) for count in counts],
+        ["Tag", "Posts", "Authors", "Status"],
+        orient="row",
+    )
+    # A selection is row numbers, so it must not outlive the list that it was made in.
+    key = f"vocabulary/{hash((kept.name, rules.model_dump_json(), *table['Tag']))}"
+    event = st.dataframe(table, hide_index=True, on_select="rerun", key=key, height=460)
+    tags = [counts[row].tag for row in event.selection.rows]
+    with actions:
+        for verb in ("Block", "Unblock", "Approve"):
+            judge = partial(_judge, kept, verb, tags)
+            st.button(verb, disabled=not tags, on_click=flash, args=("vocabulary", judge))
+        st.caption(f"{len(tags):,} of {counted(len(counts), 'tag')} ticked")
+
+
+def _status(count: TagCount, rules: Rules) -> str:
+    marks = {
+        "barred": count.is_barred,
+        "approved": tag_key(count.tag) in rules.approved,
+        "offensive": count.is_offensive,
+    }
+    return ", ".join(mark for mark, applies in marks.items() if applies)
+
+
+def _judge(kept: KeptModel, verb: str, tags: list[str]) -> str:
+    with kept.editing() as model:
+        if verb == "Approve":
+            model.rules = model.rules.but(approved=[*model.rules.approved, *tags])
+            return (
+                f"Only the {counted(len(model.rules.approved), 'approved tag')} can be suggested."
+            )
+        before = len(model.blocked)
+        (model.block if verb == "Block" else model.unblock)(tags)
+        changed = abs(len(model.blocked) - before)
+    rest = " For the others, see House rules." if changed < len(tags) else ""
+    return f"{verb}ed {counted(changed, 'tag')}.{rest}"
+
+
+def forgetting(visitor: Visitor, kept: KeptModel) -> None:
+    counts, key = kept.fact(facts.outline).authors, f"forget/{kept.name}"
+    show("note", "Forgotten posts leave this model for good, even if they are uploaded again.")
+    with st.form(key, clear_on_submit=True, enter_to_submit=False, width=640):
+        authors = st.multiselect(
+            "Every post by",
+            [name for name, _ in counts.most_common(LONGEST_LIST)],
+            placeholder="Choose or type authors",
+            accept_new_options=True,
+            select_all=False,
+        )
+        ids = st.text_input(
+            "Posts with these ids", placeholder="As in the file, with spaces between"
+        )
+        refit = st.checkbox("Then train afresh, so that no weight keeps a trace", value=True)
+        if st.form_submit_button("Forget", type="primary"):
+            work = partial(_forget, kept, ids.replace(",", " ").split(), authors, refit)
+            start(visitor, key, work)
+    if summary := outcome(visitor, key, then=lambda _: None):
+        show("notice", summary, "success")
+
+
+def _forget(
+    kept: KeptModel, ids: list[str], authors: list[str], refit: bool, progress: Progress
+) -> str:
+    if not (ids or authors):
+        raise InputError("Choose an author, or type an id.")
+    with kept.editing() as model:
+        count = model.forget(ids, authors)
+    if refit and count and model.post_count:  # apart, so that cancelling it leaves them forgotten
+        with kept.editing() as model:
+            model.refit(progress)
+    return f"Forgot {counted(count, 'post')}. {kept.name} now holds {model.post_count:,}."

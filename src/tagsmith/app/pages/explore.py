@@ -1,0 +1,96 @@
+"""Explore: one tag, the topic map, the vocabulary, the house rules, and forgetting."""
+
+from functools import partial
+
+import polars as pl
+import streamlit as st
+
+from tagsmith import Recommender
+from tagsmith.app import facts
+from tagsmith.app.controls import LONGEST_LIST, outcome, start
+from tagsmith.app.display import explained, piece, show, show_drawing
+from tagsmith.app.jobs import Progress
+from tagsmith.app.kept import KeptModel
+from tagsmith.app.pages import curating, rules
+from tagsmith.app.visitors import Visitor
+from tagsmith.text.keys import tag_key
+from tagsmith.topics import TopicMap
+from tagsmith.trends import Day
+
+EXAMPLES, RELATED = 6, 10
+MOST_DAYS, MOST_WEEKS = 120, 120  # in a chart; a longer history is drawn by the next period up
+
+
+def page(visitor: Visitor, kept: KeptModel) -> None:
+    sections = {
+        "Tags": partial(_one_tag, kept),
+        "Topic map": partial(_topic_map, visitor, kept),
+        "Vocabulary": partial(curating.vocabulary, kept),
+        "House rules": partial(rules.section, kept),
+        "Forget": partial(curating.forgetting, visitor, kept),
+    }
+    tabs = st.tabs(list(sections), key="explore", on_change="rerun")
+    for tab, section in zip(tabs, sections.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                section()
+
+
+def _one_tag(kept: KeptModel) -> None:
+    model, counts = kept.model, kept.fact(facts.tags)
+    common = [count.tag for count in counts[:LONGEST_LIST]]
+    tag = st.selectbox("Tag", common, accept_new_options=True, key=f"tag/{kept.name}", width=340)
+    if not (tag and (posts := model.posts(tag))):
+        show("empty", "No post in this model has that tag. Pick one from the list.")
+        return
+    history, beside = st.columns([2, 1], gap="medium")
+    with history:
+        key = tag_key(tag)
+        if count := next((each for each in counts if tag_key(each.tag) == key), None):
+            show("tag_figures", count, days := model.history(tag))
+        else:  # an alias
+            days = model.history(tag)
+        _chart(days)
+        st.subheader("Newest posts", anchor=False)
+        show("posts", posts[: -EXAMPLES - 1 : -1])
+    with beside, st.container(border=True, key="related"), explained():
+        st.subheader("Related tags", anchor=False)
+        show("related", model.related(tag, RELATED))
+
+
+def _chart(days: list[Day]) -> None:
+    if not days:
+        show("empty", "These posts have no dates. Train on a file with times to see a history.")
+        return
+    span = (days[-1].date - days[0].date).days
+    period = "day" if span < MOST_DAYS else "week" if span < 7 * MOST_WEEKS else "month"
+    unit = {"day": "utcyearmonthdate", "week": "utcyearweek", "month": "utcyearmonth"}[period]
+    time = {"field": "date", "type": "temporal", "timeUnit": unit, "title": None}
+    posts = {"field": "posts", "aggregate": "sum", "title": f"Posts a {period}"}
+    st.vega_lite_chart(
+        pl.DataFrame({"date": [str(day.date) for day in days], "posts": [d.posts for d in days]}),
+        {
+            "mark": {"type": "bar", "color": "#17897d", "tooltip": True},
+            "encoding": {
+                "x": time | {"axis": {"format": "%b %Y" if period == "month" else "%d %b %Y"}},
+                "y": posts | {"axis": {"tickMinStep": 1}},
+            },
+        },
+        height=220,
+    )
+
+
+def _topic_map(visitor: Visitor, kept: KeptModel) -> None:
+    key = f"map/{kept.name}"
+    show("note", "Tags that are used alike lie close together, and their clusters are topics.")
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    language = row.text_input("Language of the posts", "en", width=170)
+    if row.button("Draw the map", type="primary"):
+        start(visitor, key, partial(_draw, kept.model, language.strip()))
+    if page := outcome(visitor, key):
+        row.download_button("Download", lambda: page, "map.html", icon=":material/download:")
+        show_drawing(piece("frame", page, "Topic map"), key="map")
+
+
+def _draw(model: Recommender, language: str, progress: Progress) -> str:
+    return TopicMap.train(model.posts(), language=language, progress=progress).html()

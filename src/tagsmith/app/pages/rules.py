@@ -1,0 +1,116 @@
+"""The part of Explore that edits the house rules.
+
+Each control sends what was added or removed, so it can't undo a change made elsewhere meanwhile.
+"""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from tagsmith import InputError, Rules
+from tagsmith.app.display import flash, show, show_flash
+from tagsmith.app.kept import KeptModel
+
+_LISTS = {
+    "blocked": ("Blocked", "Never suggested. A star stands for any characters.", "#Spam*"),
+    "approved": ("Approved", "If there are any, nothing else is suggested.", "#OurTown"),
+    "spellings": ("Spellings", "Always written like this.", "#CleanEnergy"),
+    "mine": ("My accounts", "One author, whose posts count for more.", "me@example.org"),
+}
+_PAIRS = {
+    "aliases": ("Aliases", "One tag stands for another.", "#{} means #{}"),
+    "campaigns": ("Campaigns", "Always offered, up to and on a day.", "#{} until {}"),
+}
+
+
+def section(kept: KeptModel) -> None:
+    show("note", f"Each change is saved to {kept.path.name} at once.")
+    with st.container():
+        show_flash("rules")
+    rules = kept.model.rules
+    cells = (cell for _ in range(3) for cell in st.columns(2, border=True))
+    for name in (*_LISTS, *_PAIRS):
+        with next(cells):
+            (_list if name in _LISTS else _pairs)(kept, rules, name)
+    st.session_state["rule/offensive"] = rules.allow_offensive
+    st.toggle(
+        "Suggest offensive tags even to a writer who never used them",
+        key="rule/offensive",
+        on_change=_edit,
+        args=(kept, "allow_offensive", lambda _: st.session_state["rule/offensive"]),
+    )
+
+
+def _list(kept: KeptModel, rules: Rules, name: str) -> None:
+    (title, meaning, example), key = _LISTS[name], f"rule/{name}"
+    values = getattr(rules, name)
+    sign = "" if name == "mine" else "#"
+    shown = [
+        sign + value for value in (sorted(values) if isinstance(values, frozenset) else values)
+    ]
+
+    def changed(current: Any) -> list[str]:
+        chosen = st.session_state[key]
+        removed = set(shown) - set(chosen)
+        added = [item for item in chosen if item not in shown]
+        return [*(value for value in current if sign + value not in removed), *added]
+
+    st.session_state[key] = shown
+    st.multiselect(
+        f"**{title}**. {meaning}",
+        shown,
+        key=key,
+        placeholder=f"Type one, such as {example}",
+        accept_new_options=True,
+        select_all=False,
+        on_change=_edit,
+        args=(kept, name, changed),
+    )
+
+
+def _pairs(kept: KeptModel, rules: Rules, name: str) -> None:
+    (title, meaning, wording), key = _PAIRS[name], f"rule/{name}"
+    shown = {wording.format(*pair): pair[0] for pair in getattr(rules, name).items()}
+
+    def fewer(current: dict[str, Any]) -> dict[str, Any]:
+        removed = {tag for label, tag in shown.items() if label not in st.session_state[key]}
+        return {tag: value for tag, value in current.items() if tag not in removed}
+
+    def more(current: dict[str, Any]) -> dict[str, Any]:
+        tag, value = st.session_state[f"{key}/tag"], st.session_state[f"{key}/value"]
+        if not (tag and value):
+            raise InputError("Fill in both boxes, then press Add.")
+        return current | {tag: value}
+
+    st.session_state[key] = list(shown)
+    st.multiselect(
+        f"**{title}**. {meaning}",
+        list(shown),
+        key=key,
+        placeholder="None yet. Add one below.",
+        disabled=not shown,
+        select_all=False,
+        on_change=_edit,
+        args=(kept, name, fewer),
+    )
+    with st.form(f"{key}/form", clear_on_submit=True, border=False):
+        tag, value, add = st.columns([3, 3, 2], vertical_alignment="bottom", wrap=False)
+        if name == "aliases":
+            tag.text_input("Alias", placeholder="#uspoli", key=f"{key}/tag")
+            value.text_input("Means", placeholder="#USpol", key=f"{key}/value")
+        else:
+            tag.text_input("Campaign tag", placeholder="#SpringFair", key=f"{key}/tag")
+            value.date_input("Until", None, min_value=date.today(), key=f"{key}/value")
+        add.form_submit_button("Add", on_click=_edit, args=(kept, name, more), width="stretch")
+
+
+def _edit(kept: KeptModel, name: str, change: Callable[[Any], Any]) -> None:
+    flash("rules", partial(_apply, kept, name, change))
+
+
+def _apply(kept: KeptModel, name: str, change: Callable[[Any], Any]) -> None:
+    with kept.editing() as model:
+        model.rules = model.rules.but(**{name: change(getattr(model.rules, name))})

@@ -1,0 +1,82 @@
+"""The part of Data that trains a model on an upload, or adds the upload to one."""
+
+from functools import partial
+
+import streamlit as st
+
+from tagsmith import Recommender
+from tagsmith.app.controls import choose_model, method_label, outcome, settings_of, start
+from tagsmith.app.display import explained, show
+from tagsmith.app.jobs import Progress
+from tagsmith.app.kept import KeptModel
+from tagsmith.app.pages.reading import upload_box
+from tagsmith.app.uploads import Upload, posts_of
+from tagsmith.app.visitors import ENDING, Visitor
+from tagsmith.identity import Tally
+from tagsmith.methods import METHODS, method_named
+
+
+def section(visitor: Visitor, kept: KeptModel | None) -> None:
+    show("note", "Upload an archive from X, Mastodon or Bluesky, or any table of posts.")
+    if upload := upload_box(visitor, "Posts to learn from", many=True):
+        with st.container(border=True), explained():
+            _form(visitor, kept, upload)
+    result = outcome(visitor, "train", then=lambda result: choose_model(result[0]))
+    if result and (trained := visitor.models().get(result[0])):
+        show("notice", f"{trained.name} {result[1]}.", "success")
+        with st.container(horizontal=True):
+            if st.button("Start writing", type="primary", icon=":material/edit:"):
+                st.switch_page(st.session_state["pages"]["Compose"])
+            download_button(trained, "Download the model")
+
+
+def download_button(kept: KeptModel, label: str) -> None:
+    st.download_button(
+        label,
+        kept.path.read_bytes,
+        kept.name + ENDING,
+        help="The file holds the posts. Share it as you would share them.",
+        icon=":material/download:",
+    )
+
+
+def _form(visitor: Visitor, kept: KeptModel | None, upload: Upload) -> None:
+    left, right = st.columns(2)
+    name = left.text_input("Name", upload.name)
+    method = right.selectbox("Method", list(METHODS), format_func=method_label)
+    st.caption(METHODS[method].summary)
+    method_named(method)  # a missing extra is named in plain sight
+    with st.expander("Settings"):
+        settings = settings_of(method)
+    with st.container(horizontal=True):
+        if st.button("Train a new model", type="primary"):
+            start(visitor, "train", partial(_train, visitor, upload, name, method, settings))
+        # A given model is shared, and an upload is for its visitor alone.
+        can_grow = kept and visitor.owns(kept) and kept.model.can_learn
+        if kept and can_grow and st.button("Add to the chosen model"):
+            start(visitor, "train", partial(_add, kept, upload))
+
+
+def _train(
+    visitor: Visitor,
+    upload: Upload,
+    name: str,
+    method: str,
+    settings: dict[str, object],
+    progress: Progress,
+) -> tuple[str, Tally]:
+    with upload.opened() as sources:
+        posts = posts_of(sources, progress)
+        model = Recommender.train(posts, method, progress=progress, **settings)
+    progress("Saving", 1)
+    return visitor.keep(model, name), model.training_tally
+
+
+def _add(kept: KeptModel, upload: Upload, progress: Progress) -> tuple[str, Tally]:
+    with upload.opened() as sources:
+        posts = list(posts_of(sources, progress))
+    if all(post.created_at for post in posts):  # exports often list the newest first
+        posts.sort(key=lambda post: post.created_at or 0)
+    progress("Learning", None)
+    with kept.editing() as model:
+        return kept.name, model.learn(posts)
