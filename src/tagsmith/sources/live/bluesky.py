@@ -12,6 +12,7 @@ from tagsmith.post import Post
 from tagsmith.sources.live import environment
 from tagsmith.sources.live.api import Api
 from tagsmith.sources.live.collector import (
+    UNREADABLE,
     Job,
     Poller,
     Read,
@@ -104,7 +105,7 @@ class BlueskyFeed(Poller[Walk]):
                 key, rank = str(dig(item, "post", "uri")), when or time.time()
                 if self._kind == "feed" and key in walk.recent:
                     walk.recent[key] = rank, walk.recent[key][1]
-                yield from self.offer(key, readable(read_view, item), _version(item), rank)
+                yield from self.offer(key, _read(item), _version(item), rank)
             if is_done or not page.cursor:
                 break
             walk.page = page.cursor
@@ -115,7 +116,7 @@ class BlueskyFeed(Poller[Walk]):
 
     def look_up(self, keys: Sequence[str]) -> dict[str, tuple[Read, str]]:
         views = self._api.get(_Posts, "/xrpc/app.bsky.feed.getPosts", {"uris": keys}).posts
-        return {str(view.get("uri")): (readable(read_view, view), _version(view)) for view in views}
+        return {str(view.get("uri")): (_read(view), _version(view)) for view in views}
 
     def _resolve(self) -> str:
         if self._actor.startswith("did:"):
@@ -153,7 +154,7 @@ def _search(endpoint: Endpoint, queries: Sequence[str], limit: int) -> list[Post
     with Api(endpoint, Patience(), _LOGIN_HINT) as api:
         path = "/xrpc/app.bsky.feed.searchPosts"
         pages = [api.get(_Posts, path, {"q": query, "limit": limit}) for query in queries]
-    return posts_among(readable(read_view, view) for page in pages for view in page.posts)
+    return posts_among(_read(view) for page in pages for view in page.posts)
 
 
 @lru_cache(maxsize=1)  # Bluesky allows an account few logins a day
@@ -162,6 +163,11 @@ def _signed_in(handle: str, endpoint: Endpoint) -> Endpoint:
         login = {"identifier": handle, "password": endpoint.secret}
         session = api.post(_Session, "/xrpc/com.atproto.server.createSession", login)
     return Endpoint(endpoint.url, session.token)
+
+
+def _read(item: Json) -> Read:
+    post = readable(read_view, item)
+    return UNREADABLE if isinstance(post, Post) and not isinstance(post.author, str) else post
 
 
 def _version(item: Json) -> str:
