@@ -74,6 +74,7 @@ def test_bytes_in_another_encoding_late_in_the_file(saved):
         (b"PK\x03\x04" + bytes(50), "truncated or damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(50), "damaged, or locked"),
         ("[]", "no rows"),
+        ('Saved today\n{\n "text": "a",\n "to": ["b"],\n "cc": []\n}', "looks like JSON"),
         ("<!DOCTYPE html>\n<p>tea</p>", "download in JSON"),
         ('[{"text": "a}, {"text": "b"}, {"text": "\\"c"}]', "not valid JSON at character 2"),
         ("[" * 3 + '{"a":' * 50_000, "nested"),

@@ -147,6 +147,7 @@ def test_an_unpacked_download_is_read_as_its_zip_is(tmp_path, saved, files):
         X_ARCHIVE["data/like.js"],
         X_ARCHIVE["data/deleted-tweets.js"],
         MASTODON_ARCHIVE["likes.json"],
+        json.dumps([{"timestamp": 1709631000, "data": [{"post": "For friends"}]}]),
         json.dumps({"ig_archived_post_media": [picture()]}),
     ],
     ids=lambda content: content[:25],
@@ -285,11 +286,12 @@ def test_private_accounts_boosts_and_quotes(saved):
     values = [
         *(status(reblog=hidden), status(quote={"quoted_status": hidden})),
         *(protected, tweet(retweeted_status=protected), tweet(quoted_status=protected)),
+        tweet_v2(referenced_tweets=[{"type": "quoted"} | protected]),
         view(record=record(text="SECRET"), author={"did": DID, "labels": labels}),
         {"visibility": "private", "posts": [{"text": "SECRET"}]},
     ]
     [(rows, posts)] = PostFile(saved(lines(*values))).batches()
-    assert [post.text for post in posts] == [TEXT, TEXT]
+    assert [post.text for post in posts] == [TEXT] * 3
     assert "SECRET" not in str(rows)
 
 

@@ -32,16 +32,8 @@ Decay = Annotated[
 ]
 
 
-def _choice(flag: str, metavar: str | None, help: str) -> Any:
-    return Option(flag, metavar=metavar, help=help, rich_help_panel="Which posts")
-
-
-def _how(*flags: str, metavar: str | None = "NAME", help: str) -> Any:
-    return Option(*flags, metavar=metavar, help=help, rich_help_panel="How to read them")
-
-
 def _column(role: str) -> Any:
-    return _how(f"--{role}-column", help=f"The column with each post's {role}.")
+    return Option(f"--{role}-column", metavar="NAME", help=f"The column with each post's {role}.")
 
 
 @dataclass
@@ -49,24 +41,27 @@ class Reading:
     """Which posts to read, and how, where that can't be told from the files."""
 
     since: Annotated[
-        str | None, _choice("--since", "TIME", "From this year, month, day or time on: 2026-03.")
+        str | None, Option(metavar="TIME", help="Only posts from this year, month, day or time on.")
     ] = None
-    until: Annotated[str | None, _choice("--until", "TIME", "Up to and including this one.")] = None
+    until: Annotated[
+        str | None, Option(metavar="TIME", help="Only posts up to the end of it, as in 2026-03.")
+    ] = None
     lang: Annotated[
-        list[str] | None, _choice("--lang", "CODE", "In this language. May be repeated.")
+        list[str] | None, Option(metavar="CODE", help="Only this language. May be repeated.")
     ] = None
     authors: Annotated[
-        list[str] | None, _choice("--author", "NAME", "By this author. May be repeated.")
+        list[str] | None,
+        Option("--author", metavar="NAME", help="Only this author. May be repeated."),
     ] = None
-    unlisted: Annotated[bool, _choice("--unlisted", None, "Read unlisted posts too.")] = False
+    unlisted: Annotated[bool, Option("--unlisted", help="Read unlisted posts too.")] = False
     text: Annotated[str | None, _column("text")] = None
     author: Annotated[str | None, _column("author")] = None
     time: Annotated[str | None, _column("time")] = None
     id: Annotated[str | None, _column("id")] = None
     day_first: Annotated[
-        bool | None, _how("--day-first/--month-first", metavar=None, help="How to read 01/02/2026.")
+        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2026.")
     ] = None
-    encoding: Annotated[str | None, _how(help="Such as cp1252.")] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252.")] = None
 
     def open(self, path: str) -> "PostFile":
         from tagsmith.sources import PostFile

@@ -37,7 +37,10 @@ def as_word(value: object) -> str:
 
 def as_key(value: Any) -> str | None:
     """An id or an author; "" if it is missing, None if it was rounded like 1.54262E+18."""
-    if type(value) is not str:
+    if type(value) is str:
+        if value.isascii() and value.isalnum() and value not in _MISSING:
+            return value  # as nearly all are
+    else:
         if isinstance(value, float) and abs(value) >= 2**53:
             return None
         if isinstance(value, Mapping):  # an account, as JSON nests it

@@ -59,7 +59,8 @@ class RowReader:
         shown = self._options.columns() if chunk.platform else found
         self._report.columns = {role: " + ".join(map(str, found[role])) for role in shown}
         if "time" in found and self._day_first is None:
-            self._find_day_order(written(row, self._time) for row in rows)
+            others = (row for row in rows if str(row.get(self._time[0]))[4:5] != "-")  # not ISO
+            self._find_day_order(written(row, self._time) for row in others)
 
     def _find_day_order(self, times: Iterable[str]) -> None:
         for time in times:

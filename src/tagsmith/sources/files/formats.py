@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tagsmith.errors import InputError
 from tagsmith.sources.chunks import Chunk
 from tagsmith.sources.columns import NoPostsError, Options
 from tagsmith.sources.files import (
@@ -27,6 +28,7 @@ _NOT_READ = {
     r"%PDF-|\{\\rtf": "this is a document; save its posts as plain text, a post a line",
     r"version https://git-lfs": "this is only Git LFS's pointer to the file; run git lfs pull",
 }
+_JSON_FIELD = re.compile(r'"\w+" ?: ?["{\[]')
 
 
 def tables(
@@ -68,8 +70,16 @@ def _text_chunks(
     elif header := find_header(text.head, options, suffix):
         report.format, records = delimited.NAME, delimited.records(text.lines(), header, options)
         report.separator = header.separator if len(header.names) > 1 else None
+    elif _has_json_fields(text):
+        raise InputError(f"this looks like JSON, but line {text.head[0][0]} doesn't begin as JSON")
     else:
         report.format, records = plain_text.NAME, plain_text.records(text.lines())
     for chunk in text.chunks(records, unit):
         chunk.platform = shapes.platform
         yield chunk
+
+
+def _has_json_fields(text: Text) -> bool:
+    """Read as plain text, JSON would give nonsense, and its private posts with it."""
+    fields = sum(len(_JSON_FIELD.findall(line)) for _, line in text.head)
+    return fields >= max(3, len(text.head) / 4)

@@ -1,7 +1,7 @@
 """JSON that isn't a value a line: lists and objects of any length, read a piece at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import count
 from json import JSONDecodeError
 from typing import Any, NamedTuple
@@ -9,8 +9,16 @@ from typing import Any, NamedTuple
 from tagsmith.errors import InputError
 from tagsmith.sources.chunks import Record
 from tagsmith.sources.columns import NoPostsError
-from tagsmith.sources.files.json_lines import DEEPEST, NOT_JSON, TOO_DEEP, decode, spoilt
-from tagsmith.sources.files.json_shapes import Shapes
+from tagsmith.sources.files.json_lines import (
+    ASIDE,
+    DEEPEST,
+    NOT_JSON,
+    TOO_DEEP,
+    content_of,
+    decode,
+    spoilt,
+)
+from tagsmith.sources.files.json_shapes import WRAPPERS, Shapes
 from tagsmith.sources.files.text import LONGEST_LINE, Line, Text, unreadable
 
 NAME = "JSON"
@@ -22,9 +30,12 @@ _START = re.compile(
     r"""\s*(\[\s*(\{\s*["'}]|"(\\.|[^"\\])*+("\s*[,\]]|$)|\]\s*$|\[[\s\[]*[{"\]]|\[{9})|\{\s*["'}])"""
 )
 _ASSIGNMENT = re.compile(r"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.(tweets)_\w+)\s*=")
-_GAP = re.compile(r"[\s,:;\ufeff]*")
+_GAP = re.compile(rf"(?:[\s,:;\ufeff]+|{ASIDE.pattern})*+")
 _BRACKETS = re.compile(r'"(?:[^"\\\n]|\\.)*+"|([\[{])|([\]}])')
 _TO_NEXT = re.compile(r".[^,\]}\n]*")
+
+
+Place = tuple[tuple[dict[str, Any], str], ...]  # each object round a value, and its name there
 
 
 class Value(NamedTuple):
@@ -34,12 +45,12 @@ class Value(NamedTuple):
 
 
 def recognises(head: Sequence[Line]) -> bool:
-    start = "".join(line[:2000] for _, line in head)
+    start = "".join(line[:2000] for line in content_of(head))
     return bool(_START.match(start) or _ASSIGNMENT.match(start))
 
 
 def records(text: Text, shapes: Shapes) -> Iterator[Record]:
-    script = _ASSIGNMENT.match(text.head[0][1])
+    script = _ASSIGNMENT.match(content_of(text.head)[0])
     if script and (kind := script[1] or script[2]) not in ("tweet", "tweets"):
         raise NoPostsError(f"this part of an X archive ({kind}) isn't read; give the whole archive")
     numbers = count(1)
@@ -48,6 +59,8 @@ def records(text: Text, shapes: Shapes) -> Iterator[Record]:
             yield unreadable(next(numbers), value.raw, value.problem)
         elif broken := spoilt(0, value.raw, value.parsed):
             yield next(numbers), *broken[1:]
+        elif not is_whole and shapes.is_plain(value.parsed):
+            yield next(numbers), value.parsed, None
         else:
             parsed = {"text": value.parsed} if isinstance(value.parsed, str) else value.parsed
             for _, row, outcome in shapes.records(0, parsed, is_whole):
@@ -81,7 +94,7 @@ class _Document:
                 if self._peek() == "[":
                     yield from ((item, False) for item in self._items())
                 elif is_first and self._peek() == "{":
-                    yield from ((part, True) for part in self._parts(()))
+                    yield from ((part, True) for part in self._object())
                 else:
                     yield self._value(), True
                 is_first = False
@@ -96,34 +109,38 @@ class _Document:
             yield self._value()
         self._at += 1
 
-    def _parts(self, outer: tuple[tuple[dict[str, Any], str], ...]) -> Iterator[Value]:
-        """An object whole or, if a list in it is long or broken, once for each item of that."""
-        if whole := self._sound_value():
-            yield whole
-            return
-        start, short = self._passed + self._at, dict[str, Any]()
+    def _object(self) -> Iterator[Value]:
+        rest = self._sound_value() or (yield from self._members(()))
+        if rest:
+            yield rest
+
+    def _members(self, outer: Place) -> Generator[Value, None, Value | None]:
+        """Yields the items of an object's long or broken lists. Returns the rest, if it matters."""
+        short, raw, size, is_split = dict[str, Any](), [], 0, False
         self._at += 1
         while (opening := self._next()) != "}":
             name = self._value().parsed
             if opening != '"' or not isinstance(name, str) or len(outer) > DEEPEST:
                 raise self._unusable(NOT_JSON)
-            opening, place = self._next(), (*outer, (short, name))
-            if value := self._sound_value():
-                short[name] = value.parsed
-                if self._passed + self._at - start > LONGEST_LINE:
-                    raise self._unusable(_BY_COLUMNS)
-            elif opening == "{":
-                yield from self._parts(place)
-            elif opening == "[":
+            opening, place, value = self._next(), (*outer, (short, name)), self._sound_value()
+            if value is None and opening == "{":
+                value = yield from self._members(place)
+            elif value is None and opening == "[":
                 for item in self._items():
                     if not (item.problem or isinstance(item.parsed, dict)):
                         raise self._unusable(_BY_COLUMNS)
                     yield _wrapped(item, place)
-            else:
-                self._value()
-                raise self._unusable(NOT_JSON)
-            start = start if value else self._passed + self._at
+            elif value is None:
+                raise self._unusable(self._value().problem)
+            is_split |= value is None
+            if value:
+                short[name], size = value.parsed, size + len(name) + len(value.raw)
+                raw.append(value.raw)
+            if size > LONGEST_LINE:
+                raise self._unusable(_BY_COLUMNS)
         self._at += 1
+        has_posts = any(isinstance(short.get(name), list) for name in WRAPPERS)
+        return Value("".join(raw), short) if has_posts or not is_split else None
 
     def _value(self) -> Value:
         """The next value, sound or not."""
@@ -195,7 +212,7 @@ class _Document:
         return InputError(f"{problem} at character {self._passed + self._at + 1:,}, near {near!r}")
 
 
-def _wrapped(item: Value, place: tuple[tuple[dict[str, Any], str], ...]) -> Value:
+def _wrapped(item: Value, place: Place) -> Value:
     """An item of a long list as the only one, in all that came before the list."""
     parsed: Any = [item.parsed]
     for before, name in reversed(place):

@@ -1,7 +1,9 @@
 """JSON Lines: a value on each line, so that a broken one costs only itself."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
 from tagsmith.sources.chunks import Record
@@ -12,21 +14,28 @@ NAME = "JSON Lines"
 DEEPEST = 100
 TOO_DEEP = f"nested more than {DEEPEST} deep"
 NOT_JSON = "not valid JSON"
+ASIDE = re.compile(r"(?://|```).*")  # a comment, or the fence round what was pasted from a chat
 
+_OBJECT = re.compile(r"""\{\s*["'}]""")
 # The standard parser, unlike the fast ones, takes the NaN and the half emoji of real dumps.
 decode = json.JSONDecoder(strict=False).raw_decode
 
 
 def recognises(head: Sequence[Line]) -> bool:
-    lines = [line.strip() for _, line in head if line.strip()]
-    whole = [line.startswith(('{"', "{'", '{ "')) and line.endswith(("}", "},")) for line in lines]
-    if lines[0].startswith(("[", "{", "window.")) and not whole[0]:  # a document, or a broken line
-        return lines[0].startswith("{") and "[" not in lines[0][-2:] and all(whole[1:3] or [False])
-    return (
-        len(lines) > 1
-        and len(lines[0]) < LONGEST_LINE / 2
-        and (whole[0] or sum(whole) > len(whole) / 2)
-    )
+    """A lone line is left to be read as a document, which it may well be."""
+    first, *others = lines = content_of(head)
+    whole = [line.startswith("{") and line.endswith(("}", "},")) for line in lines]
+    if not others or len(first) > LONGEST_LINE / 2:
+        return False
+    if whole[0]:
+        return bool(_OBJECT.match(first))
+    opens_list = first.startswith("[") or any(line.endswith("[") for line in lines[:2])
+    return not opens_list and not others[0].startswith(('"', "[")) and fmean(whole[1:]) > 0.5
+
+
+def content_of(head: Sequence[Line]) -> list[str]:
+    lines = (line.strip() for _, line in head)
+    return [line for line in lines if line and not ASIDE.match(line)] or [""]
 
 
 def records(lines: Iterable[Line], shapes: Shapes) -> Iterator[Record]:
@@ -36,7 +45,9 @@ def records(lines: Iterable[Line], shapes: Shapes) -> Iterator[Record]:
         try:
             value, end = decode(line)
         except (RecursionError, ValueError) as error:
-            yield unreadable(number, line, TOO_DEEP if type(error) is RecursionError else NOT_JSON)
+            problem = TOO_DEEP if isinstance(error, RecursionError) else NOT_JSON
+            if not ASIDE.match(line):
+                yield unreadable(number, line, problem)
             continue
         if line[end:] not in ("", ","):
             yield unreadable(number, line, "more than one JSON value")

@@ -88,9 +88,15 @@ def _is_x_reply(reply: Json) -> bool:
 def _x_post(post: Json, account: Account, unlisted: bool) -> Found:
     post = x.from_website(post) if "legacy" in post else post
     post = account.x_archive.completed(post) if account.x_archive else post
-    if x.is_protected(post.get("quoted_status")):
-        post = post | {"quoted_status": None}
-    yield post, x.read_post(post)
+    outcome = x.read_post(post)
+    for part in (post, dig(post, "retweeted_status"), dig(post, "retweetedTweet")):
+        for name in ("quoted_status", "quotedTweet"):
+            if x.is_protected(dig(part, name)):
+                part[name] = None
+    for name in ("referenced_tweets", "referenced_posts"):  # twarc puts the whole of each there
+        if _has(post, list, name):
+            post[name] = [other for other in post[name] if not x.is_protected(other)]
+    yield post, outcome
 
 
 def _x_reply(reply: Json, account: Account, unlisted: bool) -> Found:
@@ -109,7 +115,8 @@ def _x_notice(notice: Json, account: Account, unlisted: bool) -> Found:
 def _status(status: Json, account: Account, unlisted: bool) -> Found:
     post = mastodon.read_status(status, unlisted)
     for part in (status, status.get("reblog") or {}):
-        if dig(part, "quote", "quoted_status", "visibility") not in (None, "public"):
+        quoted = dig(part, "quote", "quoted_status") or part.get("quote")
+        if dig(quoted, "visibility") not in (None, "public"):
             part["quote"] = None
     yield status, post
 
@@ -126,6 +133,11 @@ def _view(item: Json, account: Account, unlisted: bool) -> Found:
 
 def _plain(outcome: Post | Deletion | LeftOut) -> Found:
     yield row_of(outcome) if isinstance(outcome, Post) else {}, outcome
+
+
+def _is_activity(value: Json) -> bool:
+    is_act = "object" in value and ("actor" in value or value.get("type") in ("Create", "Announce"))
+    return "type" in value and (is_act or "attributedTo" in value)
 
 
 def _is_view(item: Json) -> bool:
@@ -157,7 +169,7 @@ _PLATFORMS = (
     ),
     Platform(
         "Mastodon",
-        lambda v: "type" in v and ("attributedTo" in v or ("object" in v and "text" not in v)),
+        _is_activity,
         lambda activity, _, unlisted: _plain(mastodon.read_activity(activity, unlisted)),
     ),
     Platform("Bluesky", _is_view, _view),

@@ -10,15 +10,16 @@ from tagsmith.sources.columns import NoPostsError, Options
 from tagsmith.sources.files import json_platforms
 from tagsmith.sources.files.json_platforms import Account
 from tagsmith.sources.files.text import UNREADABLE
+from tagsmith.sources.platforms.common import dig
 
 # The names under which APIs and scrapers keep posts. At the top of a file, any name will do.
-_WRAPPERS = {
+WRAPPERS = {
     *("data", "items", "results", "records", "rows", "posts", "tweets", "statuses", "feed"),
     *("orderedItems", "body", "response", "result", "post", "tweet", "status", "node", "_source"),
 }
 _NEVER = re.compile("like|bookmark|saved|stories|archived|deleted|direct|draft|includes", re.I)
 _CHATTER = ("status", "message", "comment")  # a reply's, as often as not
-_MARKS = _WRAPPERS | json_platforms.MARKS
+_MARKS = WRAPPERS | json_platforms.MARKS
 _INHERITED = ("author", "visibility", "private")
 
 
@@ -61,19 +62,19 @@ class Shapes:
         parts = {
             name: part
             for name, part in outer.items()
-            if (name in _WRAPPERS or (at_top and not _NEVER.search(name)))
+            if (name in WRAPPERS or (at_top and not _NEVER.search(name)))
             and self._holds_posts(part)
         }
-        parts = {name: parts[name] for name in parts if name in _WRAPPERS} or parts
+        parts = {name: parts[name] for name in parts if name in WRAPPERS} or parts
         rest = {name: part for name, part in outer.items() if name not in parts}
         if lists := [part for part in parts.values() if isinstance(part, list)]:
             shared = {n: v for n, v in rest.items() if self._options.role_of(n) in _INHERITED}
             return [_under(shared, item) for part in lists for item in part]
         if parts:
             return [_under(rest, part) for part in parts.values()]
-        lists = [part for name, part in outer.items() if name in _WRAPPERS and type(part) is list]
+        lists = [part for name, part in outer.items() if name in WRAPPERS and type(part) is list]
         if not lists or any(
-            self._options.role_of(name) == "text" for name in outer.keys() - _WRAPPERS - {"status"}
+            self._options.role_of(name) == "text" for name in outer.keys() - WRAPPERS - {"status"}
         ):
             return None
         return [item for part in lists for item in part]  # an empty page, or unusual columns
@@ -93,7 +94,7 @@ class Shapes:
             self._has_text(value)
             or isinstance(value.get("message"), str)
             or bool(json_platforms.recognised(value))
-            or any(self._holds_posts(value[name]) for name in _WRAPPERS.intersection(value))
+            or any(self._holds_posts(value[name]) for name in WRAPPERS.intersection(value))
         )
 
     def _transposed(self, table: Row) -> list[Row] | None:
@@ -119,13 +120,15 @@ def _under(shared: Row, item: Any) -> Any:
     """An item with what its wrapper says of it, such as its author or its visibility."""
     if not (shared and isinstance(item, dict)):
         return item
-    said = {name: value for name, value in shared.items() if name not in _WRAPPERS}
+    said = {name: value for name, value in shared.items() if name not in WRAPPERS}
     return item | {name: value for name, value in said.items() if name not in item}
 
 
 def _refuse_if_private(value: Row) -> None:
     if "participants" in value and ("messages" in value or "conversation" in value):
         raise NoPostsError("these are private messages, which are never read")
+    if "timestamp" in value and isinstance(dig(value, "data", 0, "post"), str):
+        raise NoPostsError("Facebook's download isn't read: it doesn't say which posts are public")
     listed = value.get("orderedItems")
     if listed and isinstance(listed, list) and isinstance(listed[0], str):
         raise NoPostsError("these are links to posts, such as likes; the posts are in outbox.json")

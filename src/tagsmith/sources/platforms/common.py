@@ -74,4 +74,4 @@ def make_post(
 def _name(value: object, spelled: Callable[[str], str] = str) -> str | None:
     if not isinstance(value, str | int | None):
         raise TypeError(value)
-    return None if value is None else spelled(well_formed(str(value))) or None
+    return None if value is None else spelled(well_formed(str(value).strip())) or None
