@@ -35,8 +35,8 @@ class Door:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                if headers.get("content-type", "").startswith("text/html"):
-                    headers["content-security-policy"] = _POLICY
+                headers["content-security-policy"] = _POLICY
+                if request.headers.get("accept", "").startswith("text/html"):  # a page, not a part
                     headers.append("set-cookie", _cookie_for(request))
             await send(message)
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from tagsmith import Post, Recommender
+from tagsmith import InputError, Post, Recommender
 from tagsmith.app.controls import author_choice, draft_box, draft_text, method_label, outcome, start
 from tagsmith.app.display import explained, show
 from tagsmith.app.jobs import Progress
@@ -23,17 +23,20 @@ K, SHOWN_AT_FIRST = 5, 8
 def page(visitor: Visitor, kept: KeptModel) -> None:
     models = visitor.models()
     family = [name for name in models if name.startswith(kept.name) or name in visitor.site.given]
-    names = st.multiselect(
+    which, who = st.columns([2, 1], gap="medium")
+    names = which.multiselect(
         "Models to compare", list(models), sorted(family, key=kept.name.__ne__)[:SHOWN_AT_FIRST]
     )
+    with who:
+        author = author_choice(kept)
     chosen = [models[name] for name in names]
     methods = {each.model.method for each in chosen}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=260):
-            author = author_choice(kept)
-        expansion = _expansion() if any(map(_is_hashet, methods)) else {}
-    _side_by_side(chosen, author, expansion)
-    _more_methods(visitor, kept, methods)
+    _side_by_side(chosen, author, _expansion() if any(map(_is_hashet, methods)) else {})
+    more, search = st.columns(2, border=True)
+    with more:
+        _more_methods(visitor, kept, methods)
+    with search:
+        _live_search()
 
 
 def _is_hashet(method: str) -> bool:
@@ -41,13 +44,15 @@ def _is_hashet(method: str) -> bool:
 
 
 def _expansion() -> Options:
-    count = st.number_input("HASHET's extra tags", 0, 5, 0, width=170)
-    kind = st.segmented_control(
+    row = st.container(horizontal=True)
+    count = row.number_input("HASHET's extra tags", 0, 5, 0, width=170)
+    kind = row.segmented_control(
         "Expansion",
         ["global", "local"],
         format_func=str.capitalize,
         default="global",
         required=True,
+        size="large",
         help="Global adds tags near the draft. Local adds those near each of its tags.",
     )
     return {"expand": count, "expansion": "local" if kind == "local" else "global"}
@@ -69,28 +74,26 @@ def _side_by_side(chosen: list[KeptModel], author: str | None, expansion: Option
                 suggestions = model.suggest(draft, K, **options)
                 columns.append((model.method, kept.name, suggestions, model.gives_probabilities))
             show("comparison", columns)
-    _live_search()
 
 
+@st.fragment
 def _live_search() -> None:
     """On a click alone, as it sends words of the draft away, and X charges for it."""
     st.subheader("Live search", anchor=False)
     if not (platforms := [name for name in platforms_set_up() if name in USUAL_POSTS]):
-        st.caption(
-            "Poudel's live search counts the tags of similar posts on X or Bluesky. To use it, "
-            "start the app with `TAGSMITH_X_TOKEN`, or with `TAGSMITH_BLUESKY_HANDLE` and "
-            "`TAGSMITH_BLUESKY_PASSWORD`."
-        )
+        show("no_search")
         return
-    st.caption("Sends the draft's keywords to the platform, and counts the tags of similar posts.")
+    show("note", "Sends the draft's keywords to a platform, and counts the tags of similar posts.")
     text, row = draft_text(), st.container(horizontal=True)
     for platform in platforms:
         name = PLATFORMS[platform].name
-        if row.button(f"Search {name}", icon=":material/search:", disabled=not text.strip()):
+        if row.button(f"Search {name}", icon=":material/search:"):
             with explained():
+                if not text.strip():
+                    raise InputError("Write a draft first.")
                 with st.spinner("Searching"):
                     found = suggest_by_search(text, platform, K)
-                show("comparison", [("live search", name, found, False)], "live")
+                show("searched", name, text, found)
 
 
 def _more_methods(visitor: Visitor, kept: KeptModel, shown: set[str]) -> None:

@@ -16,6 +16,11 @@ from tagsmith.census import TagCount
 from tagsmith.text.keys import tag_key
 from tagsmith.text.wording import counted
 
+_VERBS = {
+    "Block": "Never suggest these",
+    "Unblock": "Allow these again",
+    "Approve": "Once any tag is approved, only approved tags are suggested",
+}
 _FILTERS = {
     "All": lambda count: True,
     "Offensive": lambda count: count.is_offensive,
@@ -27,7 +32,9 @@ _FILTERS = {
 def vocabulary(kept: KeptModel) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         part = tag_key(st.text_input("Find", placeholder="Part of a tag", live=True, width=260))
-        only = st.segmented_control("Show", list(_FILTERS), default="All", required=True)
+        only = st.segmented_control(
+            "Show", list(_FILTERS), default="All", required=True, size="large"
+        )
     counts = [c for c in kept.fact(facts.tags) if _FILTERS[only](c) and part in tag_key(c.tag)]
     actions = st.container(horizontal=True, vertical_alignment="center")
     show_flash("vocabulary")
@@ -42,12 +49,20 @@ def vocabulary(kept: KeptModel) -> None:
     )
     # A selection is row numbers, so it must not outlive the list that it was made in.
     key = f"vocabulary/{hash((kept.name, rules.model_dump_json(), *table['Tag']))}"
-    event = st.dataframe(table, hide_index=True, on_select="rerun", key=key, height=460)
+    numbers = st.column_config.NumberColumn(format="localized", alignment="left")
+    event = st.dataframe(
+        table,
+        hide_index=True,
+        column_config={"Posts": numbers, "Authors": numbers},
+        on_select="rerun",
+        key=key,
+        height=460,
+    )
     tags = [counts[row].tag for row in event.selection.rows]
     with actions:
-        for verb in ("Block", "Unblock", "Approve"):
-            judge = partial(_judge, kept, verb, tags)
-            st.button(verb, disabled=not tags, on_click=flash, args=("vocabulary", judge))
+        for verb, effect in _VERBS.items():
+            judge = partial(flash, "vocabulary", partial(_judge, kept, verb, tags))
+            st.button(verb, help=effect, disabled=not tags, on_click=judge)
         st.caption(f"{len(tags):,} of {counted(len(counts), 'tag')} ticked")
 
 
@@ -76,7 +91,11 @@ def _judge(kept: KeptModel, verb: str, tags: list[str]) -> str:
 
 def forgetting(visitor: Visitor, kept: KeptModel) -> None:
     counts, key = kept.fact(facts.outline).authors, f"forget/{kept.name}"
-    show("note", "Forgotten posts leave this model for good, even if they are uploaded again.")
+    show(
+        "note",
+        "Forgotten posts leave this model for good, even if they are uploaded again. "
+        "Other models keep their own copies.",
+    )
     with st.form(key, clear_on_submit=True, enter_to_submit=False, width=640):
         authors = st.multiselect(
             "Every post by",

@@ -91,7 +91,6 @@ def _pairs(kept: KeptModel, rules: Rules, name: str) -> None:
         list(shown),
         key=key,
         placeholder="None yet. Add one below.",
-        disabled=not shown,
         select_all=False,
         on_change=_edit,
         args=(kept, name, fewer),

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tagsmith import Recommender
 from tagsmith.app.controls import choose_model, method_label, outcome, settings_of, start
-from tagsmith.app.display import explained, show
+from tagsmith.app.display import show
 from tagsmith.app.jobs import Progress
 from tagsmith.app.kept import KeptModel
 from tagsmith.app.pages.reading import upload_box
@@ -19,8 +19,13 @@ from tagsmith.methods import METHODS, method_named
 def section(visitor: Visitor, kept: KeptModel | None) -> None:
     show("note", "Upload an archive from X, Mastodon or Bluesky, or any table of posts.")
     if upload := upload_box(visitor, "Posts to learn from", many=True):
-        with st.container(border=True), explained():
+        with st.container(border=True):
             _form(visitor, kept, upload)
+    else:
+        _news(visitor)
+
+
+def _news(visitor: Visitor) -> None:
     result = outcome(visitor, "train", then=lambda result: choose_model(result[0]))
     if result and (trained := visitor.models().get(result[0])):
         show("notice", f"{trained.name} {result[1]}.", "success")
@@ -44,10 +49,11 @@ def _form(visitor: Visitor, kept: KeptModel | None, upload: Upload) -> None:
     left, right = st.columns(2)
     name = left.text_input("Name", upload.name)
     method = right.selectbox("Method", list(METHODS), format_func=method_label)
-    st.caption(METHODS[method].summary)
+    right.caption(METHODS[method].summary)
     method_named(method)  # a missing extra is named in plain sight
     with st.expander("Settings"):
         settings = settings_of(method)
+    news = st.container()  # above the buttons, which may be at the window's edge
     with st.container(horizontal=True):
         if st.button("Train a new model", type="primary"):
             start(visitor, "train", partial(_train, visitor, upload, name, method, settings))
@@ -55,6 +61,8 @@ def _form(visitor: Visitor, kept: KeptModel | None, upload: Upload) -> None:
         can_grow = kept and visitor.owns(kept) and kept.model.can_learn
         if kept and can_grow and st.button("Add to the chosen model"):
             start(visitor, "train", partial(_add, kept, upload))
+    with news:
+        _news(visitor)
 
 
 def _train(
