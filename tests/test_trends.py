@@ -20,6 +20,10 @@ def test_a_trend_outdoes_its_usual_number_of_authors():
     assert trending(posts, at=hour(0) - timedelta(1)) == trending([]) == []
 
 
+def test_days_without_posts_do_not_make_a_steady_tag_trend():
+    assert trending(crowd("Daily", 9, 0) + crowd("Daily", 9, 1) + crowd("Daily", 9, 9)) == []
+
+
 def test_floods_stuffing_and_offence_make_no_trend():
     posts = [Post(f"buy {i} #Spam", "spammer", hour(i / 1000)) for i in range(5000)]
     posts += crowd("Stuffed", 20, 0, " ".join(f"#t{n}" for n in range(30))) + crowd("FuckIt", 9, 0)

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+DRAFTS = ".tagsmith-*.tmp"
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
@@ -18,7 +20,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
         return
     target = Path(path).resolve()  # through a link, so that the link survives
-    draft = target.with_name(f".tagsmith-{secrets.token_hex(6)}.tmp")
+    draft = target.with_name(DRAFTS.replace("*", secrets.token_hex(6)))
     try:
         file = draft.open("xb")
     except OSError as error:

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -37,6 +37,12 @@ def editing_lock(path: str | os.PathLike[str]) -> "BaseFileLock":
 
     model = Path(path).resolve()
     return FileLock(model.with_name(f".{model.name}.lock"))
+
+
+def note_for_server(notes: dict[str, Any], **edit: list[str]) -> None:
+    """A served model's log may hold more than its file. The server repeats these edits on that."""
+    if "served" in notes and any(edit.values()):
+        notes["served"].setdefault("edits", []).append(edit)
 
 
 def is_model(path: str | os.PathLike[str]) -> bool:

@@ -48,13 +48,12 @@ def trending(
 def trends_in(house: House, k: int, at: datetime | str | None, as_is: bool) -> list[Trend]:
     table = house.table
     days_ago = (table.clock_of(Post("", created_at=at)) - np.array(table.clock)) // SECONDS_A_DAY
-    is_past = (days_ago >= 0) & np.array(table.alive, bool)
-    rows = np.flatnonzero(is_past & (days_ago < DAYS))
+    rows = np.flatnonzero((days_ago >= 0) & (days_ago < DAYS) & np.array(table.alive, bool))
     if not len(rows):
         return []
     tags, authors, weighed = _authors_by_day(house, rows, DAYS - 1 - days_ago[rows].astype(int))
-    # Days before the first post are unknown, not quiet.
-    days_before = np.clip(days_ago[is_past].max(), 1, DAYS - 1)
+    # A day with no post at all is unknown, not quiet: a collector may have been off.
+    days_before = max(authors[:, :-1].any(axis=0).sum(), 1)
     today, usual = weighed[:, -1], weighed[:, :-1].sum(axis=1) / days_before
     scores = (today - usual) ** 2 / np.maximum(usual, 1)
     rising = np.flatnonzero((today >= LEAST_AUTHORS) & (today > usual))

@@ -41,23 +41,19 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Remove posts or authors from a model. Flags may be repeated."""
+    from tagsmith.model_file import note_for_server
+
     if not (ids or authors or refit):
         raise InputError("say what to forget, with --id or --author")
     with progress_bar() as progress, editing(path) as model:
         count = model.forget(ids or (), authors or ())
-        note_for_server(model, authors=authors or [])
+        note_for_server(model.notes, authors=authors or [])
         if refit:
             model.refit(progress)
     if as_json:
         show_json({"forgotten": count, "posts": model.post_count, "tags": model.tag_count})
     else:
         show(f"Forgot {counted(count, 'post')}; {path} holds {model.post_count:,}")
-
-
-def note_for_server(model: "tagsmith.Recommender", **edit: list[str]) -> None:
-    """A served model's log may hold more than its file. The server repeats these edits on that."""
-    if "served" in model.notes and any(edit.values()):
-        model.notes["served"].setdefault("edits", []).append(edit)
 
 
 @contextmanager

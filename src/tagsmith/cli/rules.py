@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import tagsmith
-from tagsmith.cli.editing import editing, note_for_server
+from tagsmith.cli.editing import editing
 from tagsmith.cli.options import AsJson, Model
 from tagsmith.cli.output import show, show_json
 from tagsmith.errors import InputError
@@ -39,6 +39,8 @@ def rules(
     as_json: AsJson = False,
 ) -> None:
     """Change a model's house rules, and list them. Flags may be repeated."""
+    from tagsmith.model_file import note_for_server
+
     flags = (block, unblock, approve, alias, spelling, campaign, mine, offensive, remove, file)
     if all(flag is None for flag in flags):
         model = tagsmith.Recommender.load(path)
@@ -57,7 +59,9 @@ def rules(
             )
             model.unblock(unblock or ())
             freed = [*(before - model.blocked), *(unblock or ())]
-            note_for_server(model, block=[*(model.blocked - before), *(block or ())], unblock=freed)
+            note_for_server(
+                model.notes, block=[*(model.blocked - before), *(block or ())], unblock=freed
+            )
     if as_json:
         show_json(model.rules.model_dump(mode="json"))
     else:

@@ -2,9 +2,9 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import tagsmith
 from tagsmith import demo as sample
@@ -15,7 +15,6 @@ from tagsmith.cli.options import (
     Expansion,
     K,
     MinScore,
-    Model,
     check_output,
 )
 from tagsmith.cli.output import show, show_json, tell
@@ -28,8 +27,13 @@ CONFIDENT = 0.15  # a tag that scores less is listed apart
 
 
 def suggest(
-    path: Model,
-    text: Annotated[str, Argument(metavar="[TEXT]", help="The draft; - is standard input.")] = "-",
+    arguments: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="MODEL [TEXT]",
+            help="A model, but none with --search; then the draft, or - for standard input.",
+        ),
+    ] = None,
     k: K = 5,
     author: Annotated[str | None, Option(metavar="NAME", help="Who is writing.")] = None,
     time: Annotated[
@@ -51,23 +55,42 @@ def suggest(
     as_is: Annotated[
         bool, Option("--as-is", help="Keep offensive and near-identical tags.")
     ] = False,
+    search: Annotated[
+        Literal["x", "bluesky"] | None,
+        Option(help="Use no model: count similar posts' tags there."),
+    ] = None,
+    max_posts: Annotated[
+        int | None, Option(metavar="N", min=1, help="For --search. X charges for each post.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Suggest tags for a draft."""
     from tagsmith.recommender import Options
     from tagsmith.text.platforms import appended, platform_named
 
-    if text == "-":
-        if sys.stdin.isatty():
-            raise InputError("give the draft as an argument, or pipe it in")
-        text = sys.stdin.buffer.read(4 * LONGEST_POST + 4).decode("utf-8-sig", "replace")
-    draft, model = Post(text, author, time), tagsmith.Recommender.load(path)
-    options: Options = {"expand": expand, "expansion": expansion, "decay": decay}
-    options |= {"platform": platform, "as_is": as_is}
-    if complete is None:
-        suggestions = model.suggest(draft, k, min_score, **options)
+    texts = list(arguments or ())
+    path = texts.pop(0) if texts and not search else None
+    if len(texts) > 1 or not (path or search):
+        raise BadParameter("give a MODEL or --search, then one draft, in quotes")
+    text = _piped_draft() if texts in ([], ["-"]) else texts[0]
+    draft, confident = Post(text, author, time), None
+    if path is None:
+        from tagsmith.search import suggest_by_search
+
+        if complete or expand or decay:
+            raise BadParameter("--complete, --expand and --decay need a model")
+        suggestions = suggest_by_search(
+            draft, str(search), k, min_score, max_posts=max_posts, platform=platform, as_is=as_is
+        )
     else:
-        suggestions = model.complete(draft, complete, k, min_score, **options)
+        model = tagsmith.Recommender.load(path)
+        confident = CONFIDENT if model.gives_probabilities else None
+        options: Options = {"expand": expand, "expansion": expansion, "decay": decay}
+        options |= {"platform": platform, "as_is": as_is}
+        if complete is None:
+            suggestions = model.suggest(draft, k, min_score, **options)
+        else:
+            suggestions = model.complete(draft, complete, k, min_score, **options)
     finished = appended(text, [suggestion.tag for suggestion in suggestions])
     if platform and (left := platform_named(platform).left(text.rstrip())) < 0:
         tell(f"The draft is already {-left:,} over the limit of {platform_named(platform).name}.")
@@ -78,7 +101,7 @@ def suggest(
         for line in finished.splitlines():
             show(line)
     else:
-        _show_suggestions(suggestions, CONFIDENT if model.gives_probabilities else None)
+        _show_suggestions(suggestions, confident)
 
 
 def demo(
@@ -104,6 +127,12 @@ def demo(
         show()
         show(f"{draft.author}: {draft.text}" if draft.author else draft.text)
         _show_suggestions(suggestions, CONFIDENT)
+
+
+def _piped_draft() -> str:
+    if sys.stdin.isatty():
+        raise InputError("give the draft as an argument, or pipe it in")
+    return sys.stdin.buffer.read(4 * LONGEST_POST + 4).decode("utf-8-sig", "replace")
 
 
 def _show_suggestions(suggestions: list[Suggestion], confident: float | None) -> None:

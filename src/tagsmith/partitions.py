@@ -1,0 +1,167 @@
+"""Tagging many files into a folder, one output for each, here or on a Dask cluster."""
+
+import hashlib
+import json
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from tagsmith.atomic import DRAFTS, replacing
+from tagsmith.errors import InputError, TagsmithError
+from tagsmith.export.writer import FORMATS
+from tagsmith.extras import require_extra
+from tagsmith.recommender import Recommender
+from tagsmith.sources import PostFile
+from tagsmith.topics.tagging import Tagging
+
+JOB = ".job.json"  # in the folder: what its outputs were made with
+_TABLE = re.compile(r"\.(csv|tsv|jsonl|ndjson|parquet)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_loading = threading.Lock()
+
+
+@dataclass
+class Outcome:
+    written: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)  # finished by an earlier run
+    rows: int = 0  # of those written
+    notes: list[str] = field(default_factory=list)  # on files with broken rows
+    failures: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Job:
+    model: Path
+    digest: str  # of the model's file
+    tagging: Tagging
+    reading: dict[str, Any]
+
+
+def tag_files(
+    model: str | Path,
+    files: Iterable[str | Path],
+    folder: str | Path,
+    tagging: Tagging | None = None,
+    *,
+    format: str = "jsonl",
+    cluster: str | None = None,
+    progress: Callable[[str, float], None] = lambda stage, share: None,
+    **reading: Any,
+) -> Outcome:
+    """Tag each file that has no output yet. Workers must see every path where the caller does.
+
+    `cluster` is a Dask scheduler's address, and `reading` takes the keywords of `PostFile`.
+    """
+    if format not in FORMATS:
+        raise InputError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
+    model, folder, outcome = Path(model).resolve(), Path(folder).resolve(), Outcome()
+    job = _Job(model, _digest(model), tagging or Tagging(), reading)
+    outputs = {file: folder / _output_name(file, format) for file in _partitions(files, folder)}
+    folder.mkdir(exist_ok=True)
+    try:
+        lock = FileLock(folder / ".job.lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another job is writing to {folder}") from None
+    with lock:
+        _claim(folder, job)
+        due = {}
+        for file, output in outputs.items():
+            if output.exists() and output.stat().st_mtime >= file.stat().st_mtime:
+                outcome.kept.append(output)
+            else:
+                due[file] = output
+        run = partial(_on_cluster, cluster) if cluster else map
+        for done, part in enumerate(run(partial(_tag, job), due, due.values()), 1):
+            outcome.written += part.written
+            outcome.rows += part.rows
+            outcome.notes += part.notes
+            outcome.failures += part.failures
+            progress("Tagging files", done / len(due))
+        for leftover in folder.glob(DRAFTS):  # of workers that died
+            leftover.unlink(missing_ok=True)
+    return outcome
+
+
+def _partitions(paths: Iterable[str | Path], output: Path) -> Iterator[Path]:
+    """A folder of tables is its files. Any other, such as an account's archive, is one whole."""
+    for path in (Path(each).resolve() for each in paths):
+        if not path.exists():
+            raise InputError(f"there is no file {path}")
+        if output.is_relative_to(path) or path.parent == output:
+            raise InputError(f"{output} would mix inputs and outputs; choose another folder")
+        files = [each for each in sorted(path.rglob("[!._]*")) if each.is_file()]
+        yield from files if files and all(_TABLE.search(each.name) for each in files) else [path]
+
+
+def _output_name(file: Path, format: str) -> str:
+    """Files of one name, in different folders, stay apart."""
+    place = hashlib.sha256(bytes(file)).hexdigest()[:10]
+    return f"{_TABLE.sub('', file.name)}-{place}.{format}"
+
+
+def _claim(folder: Path, job: _Job) -> None:
+    """A folder must not mix the results of two models, or of two sets of options."""
+    topics = job.tagging.topics and {name: list(tags) for name, tags in job.tagging.topics.items()}
+    options = vars(job.tagging) | {"topics": topics} | job.reading
+    wanted = json.dumps({"model": job.digest} | options, default=str, sort_keys=True)
+    if (folder / JOB).exists() and any(folder.glob("[!.]*")):
+        if (folder / JOB).read_text() != wanted:
+            raise InputError(f"{folder} was tagged with another model or options; choose another")
+    else:
+        with replacing(folder / JOB) as file:
+            file.write(wanted.encode())
+
+
+def _on_cluster(
+    address: str, tag: Callable[[Path, Path], Outcome], *paths: Iterable[Path]
+) -> Iterator[Outcome]:
+    """The scheduler gives a dead worker's files to another."""
+    require_extra("cluster", "--cluster")
+    from distributed import Client, KilledWorker, as_completed
+
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"can't reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        files, outputs = map(list, paths)
+        due = dict(zip(client.map(tag, files, outputs, pure=False), files, strict=True))
+        for future in as_completed(list(due), loop=client.loop):
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield Outcome(failures=[f"{due[future]}: one worker after another died on it"])
+            except CancelledError:
+                raise InputError("the scheduler was lost; the same command resumes") from None
+            future.release()  # or a worker's death would have its finished files tagged again
+
+
+def _tag(job: _Job, file: Path, output: Path) -> Outcome:
+    try:
+        with _loading:
+            model = _loaded(job.model, job.digest)
+        source = PostFile(file, **job.reading)
+        job.tagging.of_file(model, source, output)
+    except (TagsmithError, OSError) as error:
+        return Outcome(failures=[str(error)])
+    report = source.report
+    return Outcome([output], rows=report.rows, notes=[report.summary()] * bool(report.broken))
+
+
+@lru_cache(1)
+def _loaded(path: Path, digest: str) -> Recommender:
+    """Once in each process, for all its threads."""
+    if _digest(path) != digest:
+        raise InputError(f"{path} has changed since the job began")
+    return Recommender.load(path)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
