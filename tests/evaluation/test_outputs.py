@@ -177,7 +177,7 @@ def test_the_report_fits_a_phone(found):
 @given(st.floats(0, 1))
 def test_an_axis_holds_its_highest_value(highest):
     ticks = ticks_to(highest)
-    assert ticks[0] == 0 and ticks[-1] >= highest and 2 <= len(ticks) <= 6
+    assert ticks[0] == 0 and highest - 1e-6 <= ticks[-1] <= 1 and 2 <= len(ticks) <= 8
 
 
 @given(st.text(alphabet="ab=:\"' ,#\\\n"))

@@ -14,8 +14,16 @@ from tagsmith.evaluation.metrics import Ratio
 from tagsmith.evaluation.protocols import Exam
 from tagsmith.methods.protocol import Progress
 from tagsmith.suggestion import Suggestion
-from tagsmith.topics import AMBIGUOUS, NEUTRAL, TagSpace, Topics, find_topics, grow, label
-from tagsmith.topics.discovery import paper_rule
+from tagsmith.topics import (
+    AMBIGUOUS,
+    NEUTRAL,
+    TagSpace,
+    Topics,
+    find_topics,
+    grow,
+    label,
+    paper_rule,
+)
 
 VERDICTS = ("correct", "incorrect", NEUTRAL, AMBIGUOUS)
 

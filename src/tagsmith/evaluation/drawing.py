@@ -1,5 +1,6 @@
 """Charts as data, and as SVG that takes its text colour from the page around it."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 COLOURS = ("#2f7fd6", "#e0701a", "#1f9e74", "#d6455d", "#9668d8", "#a88a00", "#1ba3b8", "#858585")
 SHAPES = ("M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "M-3-3h6v6h-6z", "M0-4l4 7h-8z", "M0-4l4 4-4 4-4-4z")
 STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
-MOST_STEPS = 5
+MOST_STEPS = 7
 
 
 class Line(NamedTuple):
@@ -70,9 +71,9 @@ class Figure:
 
 def ticks_to(highest: float) -> list[float]:
     """Round numbers from 0 to `highest` or just past it. No metric passes 1."""
-    step = next((step for step in STEPS if highest <= MOST_STEPS * step), STEPS[-1])
-    ticks = [round(step * i, 3) for i in range(MOST_STEPS + 1)]
-    return [tick for tick in ticks if tick - step < highest or tick == step]
+    step = next(step for step in STEPS if highest <= MOST_STEPS * step)
+    steps = max(1, math.ceil(round(highest / step, 6)))
+    return [round(step * i, 3) for i in range(steps + 1)]
 
 
 def render(template: str, **values: Any) -> str:

@@ -25,10 +25,10 @@ def figures_of(section: Section, labels: list[str]) -> dict[str, Figure]:
             "the post's true number of tags.",
             [(result, lines[result.label]) for result in results],
         )
-        if both := [result for result in results if result.expands_locally]:
+        if both := section.expanders():
             figures["expansion"] = _by_expansion(
                 "Global against local expansion",
-                "As in HASHET's figures 7 and 11, for the methods that know a tag's neighbours.",
+                "As in HASHET's figures 7 and 11. The table for each k has the other methods.",
                 [
                     (r, Line(f"{r.label}, {kind}", [], lines[r.label].style, kind == "local"))
                     for r in both

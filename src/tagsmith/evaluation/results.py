@@ -120,6 +120,11 @@ class Section:
         """By recall, best first."""
         return sorted(self.results.values(), key=lambda result: -result.metrics["recall"].value)
 
+    def expanders(self) -> list[Result]:
+        """Few enough to show under both expansions: HASHET's variants, or else the best two."""
+        able = [result for result in self.ranking() if result.expands_locally]
+        return [result for result in able if result.method.startswith("hashet")] or able[:2]
+
     def difference(self, one: str, other: str, metric: str = "recall") -> Estimate:
         """How far `one` is ahead of `other`, with both scored on the same resampled posts."""
         return self[one].metrics[metric] - self[other].metrics[metric]

@@ -63,7 +63,7 @@ def tables_of(section: Section) -> dict[str, Table]:
         ),
     }
     if results[0].by_tag_count:
-        tables |= {letter: _expansion(results, letter) for letter in "FPR"}
+        tables |= {letter: _expansion(section, letter) for letter in "FPR"}
         tables["by_tag_count"] = _by_tag_count(results)
     if section.topics:
         tables["topics"] = _topics(section, results)
@@ -94,14 +94,14 @@ def _summary(results: list[Result], k: int) -> Table:
     )
 
 
-def _expansion(results: list[Result], letter: str) -> Table:
+def _expansion(section: Section, letter: str) -> Table:
     rows = [
         [
             result.label + ", local" * local,
             *_cells(result, (hashet_name(letter, n, local) for n in EXPANSIONS)),
         ]
+        for local, results in ((False, section.ranking()), (True, section.expanders()))
         for result in results
-        for local in sorted({False, result.expands_locally})
     ]
     return Table(
         f"HASHET's weighted {letter}@k,n",
