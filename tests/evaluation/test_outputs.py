@@ -53,8 +53,8 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-def example(language):
-    return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+def example(language, number=0):
+    return re.findall(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[number]
 
 
 def test_the_manuals_commands(run):
@@ -69,6 +69,12 @@ def test_the_manuals_commands(run):
 def test_the_manuals_python(run):
     exec(example("python"), {})
     assert "few" in Path("report.html").read_text("utf-8")
+
+
+def test_the_manuals_own_method_beats_the_floor():
+    names = {}
+    exec(example("python", 1), names)
+    assert names["found"]["time"].difference("WordVotes", "popular").low > 0
 
 
 def test_a_class_a_test_file_and_topics_of_ones_own(run):

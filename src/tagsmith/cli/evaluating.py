@@ -23,7 +23,7 @@ def evaluate(
     file: Annotated[str, Argument(metavar="FILE", help="Posts; - is standard input.")],
     reading: Reading,
     topics_file: Annotated[
-        Path | None, Argument(metavar="[TOPICS]", help="After --topics: topics of your own.")
+        Path | None, Argument(metavar="TOPICS", help="After --topics: topics of your own.")
     ] = None,
     methods: Annotated[
         list[str] | None, Option("--methods", "--method", metavar="A,B", help=METHODS_HELP)
@@ -98,6 +98,7 @@ def evaluate(
         )
     for source in sources:
         tell(source.report.summary())
+    tell(f"Results are kept in {results}, and used again unless you pass --fresh.")
     for output in outputs or ():
         found.save(output)
     if as_json:
