@@ -61,7 +61,9 @@ def test_ids(read, given, expected):
     assert read({"text": "tea", "id": given})[0].id == expected
 
 
-@pytest.mark.parametrize("author", ["Jose\u0301", {"id": 1, "screen_name": "José"}])
+@pytest.mark.parametrize(
+    "author", ["Jose\u0301", {"id": 1, "screen_name": "José"}, "{'id': 1, 'username': 'José'}"]
+)
 def test_authors(read, author):
     assert read({"text": "tea", "user": author})[0].author == "José"
 
@@ -97,6 +99,23 @@ def test_reposts(read, fields, expected):
 )
 def test_a_hashtags_column(read, listed):
     assert read({"text": "We are #1", "hashtags": listed})[0].given_tags == ("Thé", "cake")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"user": {"id": 1, "protected": True}},
+        {"user": "{'protected': True}"},
+        {"author.protected": 1},
+    ],
+)
+def test_a_protected_account(read, fields):
+    assert read({"text": "tea"} | fields) == []
+
+
+def test_names_of_flattened_json(read):
+    row = {"post.uri": "7", "post.author.handle": "ana", "post.record.text": "tea"}
+    assert read(row) == [Post("tea", "ana", id="7")]
 
 
 def test_tags_in_the_text_beat_the_column(read):

@@ -21,6 +21,9 @@ _HIDDEN = {"unlisted": UNLISTED, "private": FOLLOWERS_ONLY, "direct": DIRECT}
 _REPOSTS = frozenset({"retweet", "retweeted", "rt", "repost", "reblog", "boost"})
 _GUARDED_NUMBER = re.compile(r"""(?:'|=")(\d+)['"]?""")  # so written that no spreadsheet rounds it
 _ROUNDED = re.compile(r"\d([.,]\d+[eE]\+?|[eE]\+)\d+")
+# An account in one cell, as pandas writes a nested object to CSV.
+_NAME_IN_ACCOUNT = re.compile(r"""['"](?:screen_name|username|handle)['"]: *['"]([^'"]+)""")
+_PROTECTED_ACCOUNT = re.compile(r"""['"]protected['"]: *[Tt]rue""")
 _TAG_FIELDS = ("text", "tag", "name")
 _TAG_IN_OBJECT = re.compile(r"""['"](?:text|tag|name)['"]: *['"]([^'"]+)""")
 _BETWEEN_TAGS = re.compile(r"""^c\(|\)$|[,;|#＃'"\[\]{}]""")  # c("a", "b") is R's list
@@ -47,6 +50,8 @@ def as_key(value: Any) -> str | None:
             names = sorted((name for name in value if meaning(name)[0] == "author"), key=meaning)
             return as_key(value[names[0]] if names else value.get("id", value.get("name")))
     word = as_word(value)
+    if word.startswith("{") and (account := _NAME_IN_ACCOUNT.search(word)):
+        word = account[1]
     if not word.isascii():  # macOS spells José with two code points for the é
         return unicodedata.normalize("NFC", well_formed(word))
     if word.isalnum():
@@ -76,6 +81,17 @@ def well_formed(text: str) -> str:
 def is_set(value: object) -> bool:
     """Whether a flag is on, or a reference to another post is there."""
     return as_word(value).lower() not in _NO
+
+
+def is_account(value: object) -> bool:
+    """Whether an author is a whole object, and not only a name."""
+    return value.startswith("{") if isinstance(value, str) else isinstance(value, dict)
+
+
+def is_protected(account: object) -> bool:
+    if isinstance(account, dict):
+        return account.get("protected") is True
+    return isinstance(account, str) and bool(_PROTECTED_ACCOUNT.search(account))
 
 
 def is_repost_kind(value: object) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -41,10 +42,12 @@ class Options:
 
     def role_of(self, name: object) -> str:
         """The role that a column of this name could have; "" for none."""
-        for role, chosen in self.columns().items():
-            if plain(chosen) == plain(name):
-                return role
-        return meaning(name)[0]
+        named = self._roles and self._roles.get(plain(name))
+        return named or meaning(name)[0]
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
+        return {plain(name): role for role, name in reversed(self.columns().items())}
 
 
 class Columns:

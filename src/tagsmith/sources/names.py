@@ -9,24 +9,25 @@ USUAL_NAMES = {
         "full_text raw_content",
         "text content tweet toot body message tweet_text post_text status_text message_text "
         "tweet_content post_content tweet_body post_body texto texte testo tekst inhalt",
-        "post tweets posts caption comment status draft sentence record_text rendered_content",
+        "post tweets posts caption comment status draft sentence rendered_content",
     ),
     "author": (
         "author author_username author_handle user_screen_name screen_name username handle acct "
         "author_screen_name user_username user_handle account_acct account_username owner_username",
-        "user account author_name account_name poster from_user user_posted autor auteur usuario",
+        "user account author_name account_name poster from_user user_posted "
+        "author_meta autor auteur usuario",
         "author_id user_id_str user_id account_id author_did did",
     ),
     "time": (
         "created_at tweet_created_at tweet_time post_time published_at posted_at publish_date "
-        "record_created_at tweet_created",
+        "tweet_created tweet_at",
         "timestamp datetime created created_utc created_time date_created creation_date published "
         "creation_time creation_timestamp create_time taken_at date_utc",
         "date post_date tweet_date date_posted posted time timestamp_ms time_utc datum fecha "
         "indexed_at",
     ),
     "id": ("tweet_id post_id status_id toot_id id_str id uri",),
-    "lang": ("lang language tweet_language language_code langs record_langs",),
+    "lang": ("lang language tweet_language language_code langs",),
     "repost": (
         "is_repost is_retweet is_reblog is_rt repost retweet reblog",
         "retweeted_status_id retweeted_status retweeted_tweet referenced_tweets_retweeted_id "
@@ -53,6 +54,7 @@ _MEANINGS = {
     for place, name in enumerate(names.split())
 }
 LIKE_TEXT = len(USUAL_NAMES["text"])  # the rank of a name that only ends like a usual one
+_WRAPPERS = re.compile(r"^((tweet|post|status|record|commit|data|legacy)[./])+")  # flattened JSON
 _LIKE_TEXT = re.compile(r".{0,12}((?<!con)text|(?<!re)tweet)")  # clean_text, OriginalTweet
 
 
@@ -60,5 +62,7 @@ _LIKE_TEXT = re.compile(r".{0,12}((?<!con)text|(?<!re)tweet)")  # clean_text, Or
 def meaning(name: object) -> tuple[str, int, int]:
     """The role that a column of this name would have ("" for none), its rank and its place."""
     key = plain(name)
+    if key not in _MEANINGS:
+        key = plain(_WRAPPERS.sub("", str(name)))
     unlisted = ("text" if _LIKE_TEXT.fullmatch(key) else "", LIKE_TEXT, 0)
     return _MEANINGS.get(key, unlisted)

@@ -74,7 +74,12 @@ class RowReader:
 
     def _settle(self, chunk: Chunk) -> Chunk:
         outcomes, made, rereads = chunk.outcomes, [], self._options.text is not None
-        chunk.may_be_private = bool(chunk.platform or {"visibility", "private"} & {*self._column})
+        authors = (row.get(self._column.get("author", "author")) for row in chunk.rows[:50])
+        chunk.may_be_private = bool(
+            chunk.platform
+            or {"visibility", "private"} & {*self._column}
+            or any(map(cells.is_account, authors))
+        )
         for index, (row, outcome) in enumerate(zip(chunk.rows, outcomes, strict=True)):
             if not (outcome is None or isinstance(outcome, Post)):
                 continue
@@ -92,9 +97,11 @@ class RowReader:
         return chunk
 
     def _why_hidden(self, row: Row) -> LeftOut | None:
-        if cells.is_set(row.get(self._column.get("private", "private"))):
+        private, author, visibility = (
+            row.get(self._column.get(role, role)) for role in ("private", "author", "visibility")
+        )
+        if cells.is_set(private) or cells.is_protected(author):
             return PROTECTED
-        visibility = row.get(self._column.get("visibility", "visibility"))
         return cells.why_hidden(visibility, self._options.unlisted)
 
     def _post(self, row: Row, known: Post | None) -> Outcome:

@@ -12,7 +12,7 @@ from tagsmith.post import Post, spellings_of
 from tagsmith.ranking import Expansion
 from tagsmith.recommender import Recommender
 from tagsmith.sources import Batch, PostFile, Row
-from tagsmith.sources.files.parquet import FrameRows
+from tagsmith.sources.chunks import FrameRows
 from tagsmith.suggestion import Suggestion
 from tagsmith.topics import discovery
 from tagsmith.topics.discovery import MIN_CONFIDENCE, SUGGESTIONS, Label, Rule

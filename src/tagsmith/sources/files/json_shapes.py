@@ -31,7 +31,12 @@ class Shapes:
 
     def is_plain(self, value: Any) -> bool:
         """A quick test that spares most rows the rest."""
-        return type(value) is dict and _MARKS.isdisjoint(value)
+        if type(value) is not dict:
+            return False
+        return _MARKS.isdisjoint(value) or (
+            json_platforms.MARKS.isdisjoint(value)
+            and not any(type(value[name]) in (dict, list) for name in WRAPPERS.intersection(value))
+        )
 
     def records(self, number: int, value: Any, at_top: bool = False) -> Iterator[Record]:
         if isinstance(value, list) and all(isinstance(item, dict) for item in value):

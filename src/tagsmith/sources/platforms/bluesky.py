@@ -44,13 +44,18 @@ def read_view(item: Json, unlisted: bool = False) -> Post | LeftOut:
     post = read_record(view.get("record") or view["value"], view["uri"], view.get("indexedAt"))
     if isinstance(post, LeftOut):
         return post
-    post.author = dig(view, "author", "did") or post.author
     reason = item.get("reason") or {}
     if not reason.get("$type", "").endswith("#reasonRepost"):
         return post
-    when = first_time(reason.get("indexedAt")) or post.created_at
-    by = dig(reason, "by", "did")
-    return Post(post.text, by, when, reason.get("uri"), post.lang, True, post.given_tags)
+    return make_post(
+        post.text,
+        tags=post.given_tags,
+        author=dig(reason, "by", "did"),
+        created_at=first_time(reason.get("indexedAt")) or post.created_at,
+        id=reason.get("uri"),
+        lang=post.lang,
+        is_repost=True,
+    )
 
 
 @reads("Jetstream event")

@@ -125,7 +125,7 @@ def _long_form(post: Json) -> Json | None:
 
 
 def _text(post: Json) -> str:
-    names = ("full_text", "rawContent", "text", "content")
+    names = ("full_text", "fullText", "rawContent", "text", "content")
     return next(filter(None, map(post.get, names)), "")
 
 
