@@ -157,7 +157,7 @@ def test_the_report_has_every_table_and_figure_and_marks_the_hits(found):
         own = {tag.text() for tag in sample.css("b")}
         suggested = sample.css(".tag")[len(own) :]
         assert suggested and all(
-            (tag.text().removeprefix("✓ ").lower() in own) == ("hit" in tag.attributes["class"])
+            (tag.text().removeprefix("✓ ") in own) == ("hit" in tag.attributes["class"])
             for tag in suggested
         )
 

@@ -12,7 +12,8 @@ from tagsmith.evaluation.intervals import Estimate, estimates
 from tagsmith.evaluation.metrics import Bin, Marking, calibration_error, hashet_name
 from tagsmith.evaluation.protocols import HASHET_MOST_TAGS, Exam
 from tagsmith.evaluation.variants import Entrant
-from tagsmith.text.keys import tag_key
+from tagsmith.post import spellings_of
+from tagsmith.text.keys import each_tag_once, tag_key
 from tagsmith.topics import Topics
 
 SAMPLES = 8
@@ -170,4 +171,5 @@ class Section:
             result.label: [(tag, tag_key(tag) in true) for tag in result.ranked[post][:k]]
             for result in results
         }
-        return Sample(self._exam.drafts[post].text, tuple("#" + key for key in true), suggested)
+        written = each_tag_once(spellings_of([self._exam.cases[post].post])[0])
+        return Sample(self._exam.drafts[post].text, tuple("#" + tag for tag in written), suggested)
