@@ -27,9 +27,11 @@ MOST_TOPICS = 1000
 
 class LdaSettings(TextSettings):
     topics: int | None = Field(
-        None, ge=1, le=MOST_TOPICS, description="By default one for 40 posts, from 20 to 500."
+        None, ge=1, le=MOST_TOPICS, description="By default one for 40 posts, from 50 to 500."
     )
-    iterations: int = Field(50, ge=1, description="Passes of Gibbs sampling over the posts.")
+    iterations: int | None = Field(
+        None, ge=1, description="Sweeps of Gibbs sampling. By default 50, and more for few posts."
+    )
     alpha: float = Field(0.05, ge=1e-6, le=100, description="The prior of a topic in a post.")
     beta: float = Field(0.01, ge=1e-6, le=100, description="The prior of a word in a topic.")
 
@@ -48,7 +50,7 @@ class Lda(Reading):
 
     @classmethod
     def train(cls, posts: PostTable, settings: LdaSettings, progress: Progress) -> Self:
-        topics = settings.topics or min(max(len(posts) // 40, 20), 500)
+        topics = settings.topics or min(max(len(posts) // 40, 50), 500)
         lda, rows = cls(posts, settings, topics), list(range(len(posts)))
         tokens = lda._tokens_of(rows)
         lda._assigned = dict(enumerate(_fitted(tokens, topics, settings, progress)))
@@ -155,8 +157,9 @@ def _fitted(
     model.optim_interval = 0  # the priors stay as set
     for tokens in posts:
         model.add_doc(list(map(str, tokens)))
-    for done in range(0, settings.iterations, ITERATIONS_AT_ONCE):
+    iterations = settings.iterations or min(max(1_000_000 // len(posts), 50), 500)
+    for done in range(0, iterations, ITERATIONS_AT_ONCE):
         # One worker, as several would race and no seed would give the same model twice.
-        model.train(step := min(ITERATIONS_AT_ONCE, settings.iterations - done), workers=1)
-        progress("Sampling topics", (done + step) / settings.iterations)
+        model.train(step := min(ITERATIONS_AT_ONCE, iterations - done), workers=1)
+        progress("Sampling topics", (done + step) / iterations)
     return [np.array(post.topics, np.int16) for post in model.docs]

@@ -13,6 +13,7 @@ from tagsmith.methods.hashet.space import settings_for
 
 DIMENSIONS = 128
 SMOOTHING = 0.001  # a word weighs a / (a + its share of all words)
+LEAST_LESSON, MOST_REPEATS = 3000, 5  # an epoch repeats few posts, or all vectors would stay alike
 
 
 @dataclass
@@ -32,10 +33,11 @@ class WordVectors:
         model.build_vocab(posts)
         words = model.wv.index_to_key
         rates = np.linspace(model.alpha, model.min_alpha, settings["epochs"] + 1)
+        lesson = posts * min(-(-LEAST_LESSON // len(posts)), MOST_REPEATS)
         for epoch in range(settings["epochs"] if words else 0):
             start, end = rates[epoch : epoch + 2]
             model.train(
-                posts, total_examples=len(posts), epochs=1, start_alpha=start, end_alpha=end
+                lesson, total_examples=len(lesson), epochs=1, start_alpha=start, end_alpha=end
             )
             progress((epoch + 1) / settings["epochs"])
         shares = np.array([model.wv.get_vecattr(w, "count") for w in words]) / sum(map(len, posts))
