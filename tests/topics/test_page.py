@@ -135,6 +135,16 @@ def test_labels_never_collide_and_zoom_brings_more(show, topic_map, posts, width
     assert (red < 128) == (scheme == "dark")
 
 
+def test_pinching_zooms(show, topic_map):
+    page = show(topic_map.html(), 360, has_touch=True)
+    session, before = page.context.new_cdp_session(page), page.evaluate("view.scale")
+    for kind, reach in (("touchStart", 30), ("touchMove", 60)):
+        fingers = [{"x": 180 + side * reach, "y": 300} for side in (-1, 1)]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    labels(page)
+    assert page.evaluate("view.scale") == pytest.approx(2 * before)
+
+
 def test_markup_stays_text_in_a_frame_and_without_times(show, topic_map):
     space = replace(topic_map.space, tags=["#" + HOSTILE, *topic_map.space.tags[1:]])
     hostile = with_topics(topic_map, Topics({HOSTILE: "#Absent"}), [Post("#Absent")], space=space)

@@ -67,10 +67,11 @@ def _backdrop(scene: Scene) -> Axes:
     for outlines in scene.density:
         shape = Path.make_compound_path(*(Path(outline, closed=True) for outline in outlines))
         axes.add_patch(PathPatch(shape, facecolor="#50627a", alpha=0.055, linewidth=0))
-    radii = (1 + 6 * scene.sizes) * np.clip(30 / np.sqrt(len(scene.sizes)), 0.6, 1.4)
-    colours = np.array(scene.colours)[scene.homes].tolist()
-    x, y = scene.places.T
-    axes.scatter(x, y, (2 * radii) ** 2, colours, alpha=0.75, ec="white", lw=0.3)
+    # Dots of one colour and size are drawn together, which keeps an SVG small.
+    widths = np.round(2 + 9 * scene.sizes)
+    for home, width in sorted(set(zip(scene.homes.tolist(), widths.tolist(), strict=True))):
+        x, y = scene.places[(scene.homes == home) & (widths == width)].T
+        axes.plot(x, y, "o", color=scene.colours[home], ms=width, mew=0, alpha=0.7)
     return axes
 
 

@@ -71,7 +71,8 @@ class MapView {
   }
 
   radius(tag) {
-    const room = Math.min(Math.max(this.scale / Math.sqrt(data.order.length) / 24, 0.5), 1.6);
+    const most = Math.min(0.85 * (this.scale / this.wholeScale) ** 0.25, 1.6);
+    const room = Math.min(Math.max(this.scale / Math.sqrt(data.order.length) / 20, 0.5), most);
     return (1.4 + 8 * data.tags.size[tag]) * room;
   }
 
