@@ -23,11 +23,12 @@ def can(method, ability):
 
 
 def train(method, encoder, posts, **settings):
-    quick = {"encoder": encoder, "fine_tune": False} if METHODS[method].extra == "neural" else {}
     known = method_named(method).Settings.model_fields
-    return Recommender.train(
-        posts, method, **settings, **{k: quick[k] for k in quick if k in known}
-    )
+    if "encoder" in known:
+        settings |= {"encoder": encoder, "fine_tune": False}
+    elif "minutes" in known:
+        settings |= {"minutes": 0.02}
+    return Recommender.train(posts, method, **settings)
 
 
 def firsts(model, drafts):
