@@ -9,9 +9,11 @@ import torch
 
 from tagsmith import EncoderError
 from tagsmith.methods.hashet.model import Model
+from tagsmith.neural.descent import Split, seeded
 from tagsmith.neural.encoder import unit
-from tagsmith.neural.mapping import Mapping, Split, fine_tune, read_all, seeded, train_mapper
+from tagsmith.neural.mapping import Mapping
 from tagsmith.neural.pretrained import Pretrained
+from tagsmith.neural.stages import read_all, train_head, train_whole
 
 TAGS = np.array([[2, 0], [0, 4], [-1, 0]], np.float32)
 
@@ -53,7 +55,7 @@ def test_early_stopping_keeps_the_best_weights_for_the_validation_split():
     with seeded(0):
         mapping, vectors = pointing_at([1.0, 0.1], False), np.ones((40, 3), np.float32)
         before, opposed = mapping.weights(), [[2]] * 30 + [[0]] * 10
-        train_mapper(
+        train_head(
             mapping, vectors, opposed, Split(list(range(30)), list(range(30, 40))), quiet, rate=0.1
         )
     assert all(np.array_equal(before[name], after) for name, after in mapping.weights().items())
@@ -65,7 +67,7 @@ def test_fine_tuning_moves_the_encoder_and_lowers_the_loss(tiny_encoder):
         encoder, mapping = Pretrained(tiny_encoder), Mapping(64, TAGS, False)
         before = torch.tensor(read_all(encoder, texts, quiet))
         loss = mapping.loss(before, labels)
-        fine_tune(encoder, mapping, texts, labels, Split.at_random(20), 20_000, quiet)
+        train_whole(encoder, mapping, texts, labels, Split.at_random(20), 20_000, quiet)
     after = torch.tensor(read_all(encoder, texts, quiet))
     assert not torch.equal(before, after)
     assert mapping.loss(after, labels) < loss

@@ -1,13 +1,9 @@
 """The settings that the neural methods share."""
 
-from collections.abc import Sequence
-from typing import TypeVar
-
 from pydantic import Field
 
 from tagsmith.methods.protocol import Settings
-
-Example = TypeVar("Example")
+from tagsmith.table import PostTable
 
 
 class TimedSettings(Settings):
@@ -27,6 +23,6 @@ class SupervisedSettings(TimedSettings):
         None, ge=1, description="The network trains on so many of the newest posts at most."
     )
 
-    def capped(self, examples: Sequence[Example]) -> Sequence[Example]:
+    def example_rows(self, table: PostTable) -> range:
         """The last ones: a table that is trained on has its oldest posts first."""
-        return examples[-self.max_examples :] if self.max_examples else examples
+        return range(len(table))[-(self.max_examples or len(table)) :]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
 from tagsmith.neural.encoder import token_ids
 from tagsmith.neural.pretrained import Pretrained
@@ -15,6 +16,8 @@ from tagsmith.neural.pretrained import Pretrained
 READING_SPEED, TUNING_SPEED = 3.5e11, 2.5e10
 GPU_SPEED_UP, FULL_PRECISION_SLOW_DOWN = 20, 4
 READING_SHARE, TUNING_SHARE = 0.2, 0.35  # the rest is for Word2Vec, the mapper, and to spare
+# A BiLSTM's tokens a second there, with as many words and tags as it may have.
+RECURRENT_SPEED, RECURRENT_SHARE = 25_000, 0.6
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,19 @@ class Budget:
 
     @classmethod
     def of(cls, minutes: float, encoder: Pretrained, sample: Sequence[str]) -> "Budget":
-        seconds = 60 * minutes * (GPU_SPEED_UP if encoder.transformer.device.type == "cuda" else 1)
+        seconds = _seconds(minutes, encoder.device)
         tokens_a_post = np.mean([len(ids) for ids in token_ids(encoder.tokenizer, sample)])
         work = max(encoder.work_per_token(), 10**7)  # below that, other costs dominate
         posts = READING_SHARE * seconds * READING_SPEED / work / max(float(tokens_a_post), 30)
         posts /= 1 if encoder.runs_in_8_bits else FULL_PRECISION_SLOW_DOWN
         return cls(max(int(posts), 100), TUNING_SHARE * seconds * TUNING_SPEED / work)
+
+
+def recurrent_tokens(minutes: float, device: torch.device) -> float:
+    """That a BiLSTM can be trained on, over all its epochs."""
+    return RECURRENT_SHARE * _seconds(minutes, device) * RECURRENT_SPEED
+
+
+def _seconds(minutes: float, device: torch.device) -> float:
+    """Of two cores' work."""
+    return 60 * minutes * (GPU_SPEED_UP if device.type == "cuda" else 1)

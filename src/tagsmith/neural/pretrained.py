@@ -1,11 +1,7 @@
 """A pretrained encoder in PyTorch, from a hub or a folder. Its data is read, never its code."""
 
 import json
-import logging
 import tempfile
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -16,7 +12,8 @@ from tokenizers import Tokenizer
 from transformers.utils import cached_file
 
 from tagsmith.errors import EncoderError
-from tagsmith.neural.encoder import MOST_TOKENS, Encoder, padded, token_ids, unit
+from tagsmith.neural.encoder import MOST_TOKENS, Encoder, token_ids, unit
+from tagsmith.neural.reader import Reader, quietly
 
 HUB_NAMES = {
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
@@ -39,14 +36,15 @@ PROBES = (
 )
 
 
-class Pretrained(torch.nn.Module):
+class Pretrained(Reader):
     """A sentence-transformers model is pooled as it says. Any other gives its CLS token."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         source = HUB_NAMES.get(name, name)
         try:
-            with _quietly():
+            transformers.logging.disable_progress_bar()
+            with quietly():
                 self.transformer = transformers.AutoModel.from_pretrained(
                     source, trust_remote_code=False, dtype=torch.float32
                 )
@@ -72,30 +70,16 @@ class Pretrained(torch.nn.Module):
         pooled = (states * weights).sum(1) / weights.sum(1) if self.takes_mean else states[:, 0]
         return self.head(pooled)
 
-    def read(self, ids: Sequence[Sequence[int]]) -> torch.Tensor:
-        device = self.transformer.device
-        return self(**{name: torch.tensor(a, device=device) for name, a in padded(ids).items()})
-
     def work_per_token(self) -> int:
         """Its weights outside the table of word vectors: about the multiplications for a token."""
         return self.transformer.num_parameters(exclude_embeddings=True)
 
     def frozen(self) -> Encoder:
         """As it is now, for a CPU: in 8 bits, unless that would change what it makes of a text."""
-        device = self.transformer.device
-        sample = padded(token_ids(self.tokenizer, ["two texts of unequal", "length"]))
-        with tempfile.TemporaryDirectory() as folder, _quietly():
+        with tempfile.TemporaryDirectory() as folder, quietly():
             exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
             self.transformer.set_attn_implementation("eager")
-            torch.onnx.export(
-                self.cpu().eval(),
-                tuple(map(torch.tensor, sample.values())),
-                exact,
-                input_names=list(sample),
-                dynamic_axes={name: {0: "texts", 1: "tokens"} for name in sample},
-                dynamo=False,
-            )
-            self.to(device)
+            exact.write_bytes(self.exported())
             quantize_dynamic(exact, small, per_channel=True, weight_type=QuantType.QInt8)
             encoder = Encoder(small.read_bytes(), self.tokenizer.to_str())
             self.runs_in_8_bits = self._agreement_with(encoder) >= LEAST_AGREEMENT
@@ -135,16 +119,3 @@ def _pooling(source: str) -> tuple[bool, torch.nn.Sequential]:
 
 def _file(source: str, folder: str, name: str) -> Path:
     return Path(cached_file(source, name, subfolder=folder) or name)
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Loading and exporting warn of much that concerns neither us nor our users."""
-    level = logging.root.manager.disable
-    logging.disable(logging.WARNING)
-    transformers.logging.disable_progress_bar()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(level)

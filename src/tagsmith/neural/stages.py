@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
 
 from tagsmith.compiled import Array
 from tagsmith.neural.budget import Budget
-from tagsmith.neural.encoder import Encoder
-from tagsmith.neural.mapping import (
-    Labels,
-    Mapping,
-    Split,
-    best_device,
-    fine_tune,
-    read_all,
-    train_mapper,
-)
+from tagsmith.neural.descent import MOST_EPOCHS, Plan, Progress, Split, best_device, descend
+from tagsmith.neural.encoder import Encoder, batches_by_length, token_ids
+from tagsmith.neural.heads import Head, Labels
+from tagsmith.neural.mapping import Mapping
 from tagsmith.neural.pretrained import Pretrained
+from tagsmith.neural.reader import Reader
+
+FROZEN_RATE, FINE_TUNING_RATE = 1e-3, 3e-5
+TOKENS_A_STEP = 1200  # about 32 posts
+
+AnyHead = TypeVar("AnyHead", bound=Head)
 
 
 def train_stages(
@@ -28,11 +33,25 @@ def train_stages(
     minutes: float,
     progress: Callable[[str, float], None],
 ) -> tuple[Encoder, Mapping]:
+    """HASHET's Algorithm 1, lines 12-22."""
+    mapping = partial(Mapping, tag_vectors=tag_vectors, is_contrastive=is_contrastive)
+    return train_stack(pretrained, mapping, texts, labels, with_fine_tuning, minutes, progress)
+
+
+def train_stack(
+    pretrained: Pretrained,
+    head_of_width: Callable[[int], AnyHead],
+    texts: Sequence[str],
+    labels: Labels,
+    with_fine_tuning: bool,
+    minutes: float,
+    progress: Callable[[str, float], None],
+) -> tuple[Encoder, AnyHead]:
     """If the budget doesn't reach to all the texts, the last ones are used."""
     encoder, device = pretrained.frozen(), best_device()
-    mapping = Mapping(encoder.width, tag_vectors, is_contrastive).to(device)
+    head = head_of_width(encoder.width).to(device)
     if not texts:
-        return encoder, mapping
+        return encoder, head
     budget = Budget.of(minutes, pretrained.to(device), texts[-1000:])
     share = f" the newest {budget.posts:,} of" if budget.posts < len(texts) else ""
     encoding = partial(progress, f"Encoding{share} {len(texts):,} posts")
@@ -43,9 +62,67 @@ def train_stages(
     vectors = (
         read_all(pretrained, texts, encoding) if is_on_gpu else encoder.encode(texts, encoding)
     )
-    train_mapper(mapping, vectors, labels, split, partial(progress, "Training the mapper"))
+    train_head(head, vectors, labels, split, partial(progress, f"Training the {head.NAME}"))
     if not with_fine_tuning:
-        return encoder, mapping
+        return encoder, head
     tuning = partial(progress, "Fine-tuning")
-    fine_tune(pretrained, mapping, texts, labels, split, budget.tuning_tokens, tuning)
-    return pretrained.frozen(), mapping
+    train_whole(pretrained, head, texts, labels, split, budget.tuning_tokens, tuning)
+    return pretrained.frozen(), head
+
+
+def read_all(reader: Reader, texts: Sequence[str], progress: Progress) -> Array:
+    """Each text's vector, worked out on the reader's device."""
+    ids, vectors = token_ids(reader.tokenizer, texts), []
+    batches = batches_by_length(ids, 32_000)
+    with torch.no_grad(), _mixed_precision(reader.device):
+        for batch in batches:
+            vectors.append(reader.read([ids[i] for i in batch]).float().cpu().numpy())
+            progress(len(vectors) / len(batches))
+    return np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
+
+
+def train_head(
+    head: Head,
+    vectors: Array,
+    labels: Labels,
+    split: Split,
+    progress: Progress,
+    epochs: int = MOST_EPOCHS,
+    rate: float = FROZEN_RATE,
+) -> None:
+    """Stage 1: the encoder is frozen, so each post's vector is given (Algorithm 1, lines 16-18)."""
+    inputs = torch.tensor(vectors, device=next(head.parameters()).device)
+    posts_a_step = min(max(len(split.training) // 150, 32), 256)
+
+    def loss(posts: list[int]) -> Tensor:
+        return head.loss(inputs[posts], [labels[i] for i in posts])
+
+    descend(head, rate, loss, Plan.at_random(split, posts_a_step, epochs), progress)
+
+
+def train_whole(
+    reader: Reader,
+    head: Head,
+    texts: Sequence[str],
+    labels: Labels,
+    split: Split,
+    most_tokens: float,
+    progress: Progress,
+    rate: float = FINE_TUNING_RATE,
+    tokens_a_step: int = TOKENS_A_STEP,
+) -> None:
+    """Stage 2: the whole stack, end to end (Algorithm 1, lines 20-22)."""
+    ids = token_ids(reader.tokenizer, texts)
+
+    def loss(posts: list[int]) -> Tensor:
+        with _mixed_precision(reader.device):
+            vectors = reader.read([ids[i] for i in posts])
+        return head.loss(vectors, [labels[i] for i in posts])
+
+    plan = Plan.by_length(split, ids, tokens_a_step, most_tokens)
+    descend(nn.ModuleList([reader, head]), rate, loss, plan, progress)
+
+
+def _mixed_precision(device: torch.device) -> torch.autocast:
+    is_able = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=is_able)

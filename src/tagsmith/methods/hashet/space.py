@@ -13,9 +13,10 @@ from tagsmith.state import State, require
 
 DIMENSIONS = 150
 UPDATE_EPOCHS = 10
+POSTS_READ = 1_500_000  # over all the epochs, where 5 to 100 of them come to that
 
 
-def settings_for(posts: int) -> dict[str, Any]:
+def settings_for(posts: int, posts_read: int = POSTS_READ) -> dict[str, Any]:
     """The authors' settings suit millions of posts. Fewer need a wider window and less sampling."""
     if posts >= 1_000_000:
         return {"window": 5, "sample": 1e-5, "min_count": 5, "epochs": 10}
@@ -23,7 +24,7 @@ def settings_for(posts: int) -> dict[str, Any]:
         "window": 10,
         "sample": 1e-3,
         "min_count": 5 if posts >= 20_000 else 2 if posts >= 2000 else 1,
-        "epochs": int(np.clip(1_500_000 // max(posts, 1), 5, 100)),
+        "epochs": int(np.clip(posts_read // max(posts, 1), 5, 100)),
     }
 
 
@@ -36,9 +37,14 @@ class Space:
 
     @classmethod
     def train(
-        cls, sentences: Sequence[list[str]], seed: int, progress: Callable[[float], None]
+        cls,
+        sentences: Sequence[list[str]],
+        seed: int,
+        progress: Callable[[float], None],
+        posts_read: int = POSTS_READ,
     ) -> "Space":
-        settings, counts = settings_for(len(sentences)), Counter(chain.from_iterable(sentences))
+        settings = settings_for(len(sentences), posts_read)
+        counts = Counter(chain.from_iterable(sentences))
         most_used_tag = max((n for word, n in counts.items() if word[0] == "#"), default=1)
         least = min(settings["min_count"], most_used_tag)
         nothing = np.zeros((0, DIMENSIONS), np.float32)

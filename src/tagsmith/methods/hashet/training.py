@@ -12,10 +12,11 @@ from tagsmith.methods.hashet.settings import HashetSettings
 from tagsmith.methods.hashet.signs import with_signs
 from tagsmith.methods.hashet.space import Space
 from tagsmith.methods.protocol import Progress
+from tagsmith.neural.descent import Split, best_device, seeded
 from tagsmith.neural.encoder import unit
-from tagsmith.neural.mapping import Mapping, Split, best_device, seeded, train_mapper
+from tagsmith.neural.mapping import Mapping
 from tagsmith.neural.pretrained import Pretrained
-from tagsmith.neural.stages import train_stages
+from tagsmith.neural.stages import train_head, train_stages
 from tagsmith.table import PostTable
 
 UPDATE_RATE = 1e-4
@@ -32,11 +33,11 @@ def train(table: PostTable, settings: HashetSettings, is_plus: bool, progress: P
         progress("Preparing the text", 1)
         space = Space.train(sentences, settings.seed, partial(progress, "Word2Vec"))  # line 3
         tags = [word[1:] for word in space.words if word[0] == "#"]
-        rows, labels = _labelled(table, range(len(table)), tags)  # lines 4-10
+        rows, labels = _labelled(table, settings.example_rows(table), tags)  # lines 4-10
         encoder, mapping = train_stages(  # lines 12-22
             pretrained,
-            table.bare_texts(settings.capped(rows)),
-            settings.capped(labels),
+            table.bare_texts(rows),
+            labels,
             _tag_vectors(space, tags, is_plus),
             is_plus,
             settings.fine_tune,
@@ -77,7 +78,7 @@ def update(
         mapping.set_weights(model.layers)
         epochs = -(-UPDATE_LESSONS // len(rows))
         everything = Split(*[list(range(len(rows)))] * 2)
-        train_mapper(mapping, vectors_of(rows), labels, everything, _quiet, epochs, UPDATE_RATE)
+        train_head(mapping, vectors_of(rows), labels, everything, _quiet, epochs, UPDATE_RATE)
     vectors = mapping.tag_vectors.detach().cpu().numpy()
     return Model(model.encoder, mapping.weights(), tags, vectors, space, model.bigrams)
 

@@ -1,0 +1,20 @@
+"""GGA-BLSTM: a BiLSTM with the global general attention of Luong et al. TCAN, less its topics."""
+
+from typing import TYPE_CHECKING
+
+from tagsmith.methods.classifiers.corpus import Corpus
+from tagsmith.methods.classifiers.recurrent import Recurrent, RecurrentSettings
+from tagsmith.methods.protocol import Progress
+
+if TYPE_CHECKING:
+    from tagsmith.methods.classifiers.networks import BiLstm
+
+
+class GgaBlstm(Recurrent):
+    Settings = RecurrentSettings
+
+    @staticmethod
+    def network(corpus: Corpus, settings: RecurrentSettings, progress: Progress) -> "BiLstm":
+        from tagsmith.methods.classifiers.networks import GlobalAttention
+
+        return GlobalAttention(corpus.words, corpus.vectors)

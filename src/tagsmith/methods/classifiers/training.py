@@ -1,0 +1,83 @@
+"""Trains a network and its output layer. With `networks.py`, the only part that needs PyTorch."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from tagsmith.methods.classifiers.classifier import Model
+from tagsmith.methods.classifiers.examples import Examples
+from tagsmith.methods.protocol import Progress
+from tagsmith.neural.budget import recurrent_tokens
+from tagsmith.neural.descent import Split, best_device, seeded
+from tagsmith.neural.encoder import MOST_TOKENS, Encoder
+from tagsmith.neural.heads import Output
+from tagsmith.neural.pretrained import Pretrained
+from tagsmith.neural.stages import train_stack, train_whole
+from tagsmith.table import PostTable
+
+if TYPE_CHECKING:
+    from tagsmith.methods.classifiers.bert import BertSettings
+    from tagsmith.methods.classifiers.corpus import Corpus
+    from tagsmith.methods.classifiers.networks import BiLstm
+    from tagsmith.methods.classifiers.recurrent import RecurrentSettings
+
+RECURRENT_RATE, RECURRENT_TOKENS_A_STEP = 1.5e-3, 600  # about 45 posts
+RECURRENT_DROPOUT, ENCODER_DROPOUT = 0.5, 0.1  # before the output layer
+LEAST_EPOCHS = 5  # a short budget is better spent on fewer and newer posts than on fewer epochs
+
+
+def train_on_encoder(table: PostTable, settings: "BertSettings", progress: Progress) -> Model:
+    examples = Examples.of(table, settings.example_rows(table))
+    is_sigmoid = settings.output == "sigmoid"
+    with seeded(settings.seed):
+        encoder, output = train_stack(
+            Pretrained(settings.encoder),
+            lambda width: Output(width, examples.labels, is_sigmoid, ENCODER_DROPOUT),
+            table.bare_texts(examples.rows),
+            examples.labels,
+            settings.fine_tune,
+            settings.minutes,
+            progress,
+        )
+    return _model(encoder, output, examples, [])
+
+
+def train_recurrent(
+    table: PostTable,
+    corpus: "Corpus",
+    untrained: Callable[["Corpus", "RecurrentSettings", Progress], "BiLstm"],
+    settings: "RecurrentSettings",
+    progress: Progress,
+) -> Model:
+    device = best_device()
+    tokens = recurrent_tokens(settings.minutes, device)
+    rows = _newest_within(tokens / LEAST_EPOCHS, settings.example_rows(table), corpus)
+    examples = Examples.of(table, rows)
+    share = f"the newest {len(rows):,} of " if len(rows) < len(table) else ""
+    with seeded(settings.seed):
+        network = untrained(corpus, settings, progress).to(device)
+        output = Output(network.width, examples.labels, False, RECURRENT_DROPOUT).to(device)
+        train_whole(
+            network,
+            output,
+            [" ".join(corpus.posts[row]) for row in examples.rows],
+            examples.labels,
+            Split.at_random(len(examples.rows)),
+            tokens,
+            partial(progress, f"Training on {share}{len(table):,} posts"),
+            RECURRENT_RATE,
+            RECURRENT_TOKENS_A_STEP,
+        )
+    return _model(network.frozen(), output, examples, corpus.bigrams)
+
+
+def _newest_within(tokens: float, rows: Sequence[int], corpus: "Corpus") -> Sequence[int]:
+    lengths = (min(len(corpus.posts[row]) or 1, MOST_TOKENS) for row in reversed(rows))
+    affordable = sum(total <= tokens for total in accumulate(lengths))
+    return rows[-max(affordable, 100) :]
+
+
+def _model(encoder: Encoder, output: Output, examples: Examples, bigrams: list[str]) -> Model:
+    weights, biases = (p.detach().cpu().numpy() for p in (output.layer.weight, output.layer.bias))
+    return Model(encoder, examples.tags, weights, biases, output.is_sigmoid, bigrams)
