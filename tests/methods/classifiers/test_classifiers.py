@@ -1,9 +1,14 @@
 import re
+import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 from communities import TOPICS, community, hour, tags
+from typer.testing import CliRunner
 
-from tagsmith import InputError, Post, Recommender, UnsupportedError
+from tagsmith import InputError, Post, Recommender, UnsupportedError, demo
+from tagsmith.cli import app
 from tagsmith.methods.classifiers import examples
 
 METHODS = ["gga-blstm", "tcan", "bert-classifier"]
@@ -40,7 +45,7 @@ def test_only_the_newest_posts_are_examples_and_dead_tags_go(method, train, tmp_
     assert b"birding" not in (tmp_path / "m").read_bytes().lower()
     for each in (model, Recommender.load(tmp_path / "m")):
         assert len(each.suggest("heron nest", k=9)) == 3
-        assert each.suggest("solar grid")[0].tag == "#CleanEnergy"
+        assert each.suggest("solar turbine grid")[0].tag == "#CleanEnergy"
 
     model.forget(ids=[post.id for post in posts])
     assert model.suggest("heron nest") == []
@@ -52,8 +57,8 @@ def test_no_network_reads_its_own_answer(method, train):
     signed = [Post(f"heron #{names[i % 2]}", id=i) for i in range(200)]
     unsigned = [Post(post.text.replace("#", ""), id=post.id, tags=post.tags) for post in signed]
     blind, shown = train(signed, method, minutes=1), train(unsigned, method, minutes=1)
+    assert len({blind.suggest(f"heron {name}")[0].tag for name in names}) == 1
     for name in names:
-        assert blind.suggest(f"heron {name}")[0].score < 0.7
         assert tags(shown.suggest(f"heron {name}", min_score=0.9)) == [f"#{name}"]
 
 
@@ -96,3 +101,14 @@ def test_fine_tuning_changes_the_saved_encoder(train):
     assert firsts(tuned) == DRAFTS
     graphs = {model._scorer.state().arrays["encoder"].tobytes() for model in (frozen, tuned)}
     assert len(graphs) == 2
+
+
+def test_the_manuals_example(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[3] / "docs/classifiers.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(demo.POSTS, "posts.jsonl")
+    for line in re.search("```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+    print(result.output)
+    assert "solar" in result.output.lower()

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tagsmith.methods.classifiers.recurrent import RecurrentSettings
 
 RECURRENT_RATE, RECURRENT_TOKENS_A_STEP = 1.5e-3, 600  # about 45 posts
-RECURRENT_DROPOUT, ENCODER_DROPOUT = 0.5, 0.1  # before the output layer
+RECURRENT_DROPOUT, ENCODER_DROPOUT = 0.5, 0.3  # before the output layer
 LEAST_EPOCHS = 5  # a short budget is better spent on fewer and newer posts than on fewer epochs
 
 
