@@ -16,7 +16,7 @@ from tagsmith.neural.pretrained import Pretrained
 READING_SPEED, TUNING_SPEED = 3.5e11, 2.5e10
 GPU_SPEED_UP, FULL_PRECISION_SLOW_DOWN = 20, 4
 READING_SHARE, TUNING_SHARE = 0.2, 0.35  # the rest is for Word2Vec, the mapper, and to spare
-# A BiLSTM's tokens a second there, with as many words and tags as it may have.
+# A BiLSTM's tokens a second: one core's with 1,000 tags, which leaves two room for more tags.
 RECURRENT_SPEED, RECURRENT_SHARE = 25_000, 0.6
 
 

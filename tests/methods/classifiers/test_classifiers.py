@@ -110,5 +110,4 @@ def test_the_manuals_example(tmp_path, monkeypatch):
     for line in re.search("```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
         result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
         assert result.exit_code == 0, result.output
-    print(result.output)
-    assert "solar" in result.output.lower()
+    assert result.output.split()[0] == "#Solar"

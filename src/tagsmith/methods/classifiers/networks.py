@@ -25,7 +25,7 @@ class BiLstm(Reader):
         self.tokenizer = Tokenizer(models.WordLevel({w: i for i, w in enumerate(words)}, UNKNOWN))
         self.tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
         self.tokenizer.enable_truncation(MOST_TOKENS)
-        self.embedding = nn.Embedding(*vectors.shape, _weight=torch.tensor(vectors))
+        self.embedding = nn.Embedding(len(words), vectors.shape[1], _weight=torch.tensor(vectors))
         self.dropout = nn.Dropout(DROPOUT)
         # One bidirectional LSTM would read the padding first, unless packed, which is far slower.
         self.onwards = nn.LSTM(vectors.shape[1], HIDDEN, batch_first=True)
