@@ -70,7 +70,7 @@ def teach(client, posts, seconds, at_once):
         client.post("/v1/posts", json={"posts": batch}).raise_for_status()
 
     dues = [n / POSTS_A_SECOND for n in range(0, seconds * POSTS_A_SECOND, at_once)]
-    with ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(32) as pool:
         list(pool.map(send, dues, [list(islice(posts, at_once)) for _ in dues]))
     return time.perf_counter() - start
 
