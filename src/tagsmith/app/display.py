@@ -60,9 +60,10 @@ def explained() -> Iterator[None]:
 
 
 def flash(place: str, action: Callable[[], str | None]) -> None:
-    """For callbacks, which run before the page is drawn: act now, and `show_flash` how it went."""
+    """Act now, as in a callback, and let `show_flash` say how it went."""
     try:
-        st.session_state[f"flash/{place}"] = action()
+        if news := action():
+            st.session_state[f"flash/{place}"] = news
     except (TagsmithError, OSError) as error:
         st.session_state[f"flash/{place}"] = error
 

@@ -1,7 +1,7 @@
 """A model in memory that stays the same as its file."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -46,12 +46,26 @@ class KeptModel:
         """Takes turns with commands. A change that fails, or can't be saved, is undone."""
         with editing_lock(self.path), self._lock:
             model, self._stamp = self.model, None
+            blocked = model.blocked
             yield model
+            _note(model, block=model.blocked - blocked, unblock=blocked - model.blocked)
             model.save(self.path)
             self._stamp, self._facts = self._stamp_now(), {}
+
+    def forget(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
+        with self.editing() as model:
+            _note(model, authors=authors)
+            return model.forget(ids, authors)
 
     def _stamp_now(self) -> object:
         if not self.path.exists():
             return "missing"  # loading says so
         status = self.path.stat()
         return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _note(model: Recommender, **edit: Collection[str]) -> None:
+    """A served model's log may hold more than its file. The server repeats these edits on that."""
+    if "served" in model.notes and any(edit.values()):
+        listed = {kind: sorted(names) for kind, names in edit.items()}
+        model.notes["served"].setdefault("edits", []).append(listed)

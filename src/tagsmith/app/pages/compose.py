@@ -1,24 +1,21 @@
 """Compose: a draft, its suggestions, and what is trending."""
 
-import secrets
-from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from tagsmith import InputError, Post, Recommender, Suggestion, demo
+from tagsmith import Post, Recommender, Suggestion, demo
 from tagsmith.app import facts
 from tagsmith.app.controls import author_choice, draft_box, draft_text
 from tagsmith.app.display import explained, flash, show, show_flash
 from tagsmith.app.kept import KeptModel
+from tagsmith.app.lesson import Lesson
 from tagsmith.app.pages.welcome import DEMO
 from tagsmith.app.visitors import Visitor
-from tagsmith.sources.live import platforms_set_up, trend_list
+from tagsmith.sources.live import ListedTrend, platforms_set_up, trend_list
 from tagsmith.text.hashtags import find_hashtags
 from tagsmith.text.keys import tag_key
 from tagsmith.text.platforms import PLATFORMS
-from tagsmith.trends import DAYS
 
 CHIPS, COMPLETIONS = 6, 4
 COMMUNITY = "community"
@@ -51,19 +48,20 @@ def _composer(kept: KeptModel, author: str | None, platform: str) -> None:
     """Each keystroke runs this alone."""
     with explained():
         text, model = draft_text(), kept.model
-        left = PLATFORMS[platform].left(text.rstrip())
-        post, learned = (kept.name, author, text.strip()), st.session_state.get("learned")
-        is_learned = learned is not None and learned[0] == post
+        lesson = st.session_state.setdefault("lesson", Lesson())
+        flash("compose", partial(lesson.take_up, kept, author))
+        is_learned = lesson.is_of(kept, author, text)
         draft_box(
-            on_learn=partial(flash, "compose", partial(_learn, kept, author)),
-            left=left,
+            on_learn=lambda: lesson.ask(st.session_state["draft"]["learn"]),
+            left=PLATFORMS[platform].left(text.rstrip()),
             hindrance=_hindrance(model, text, is_learned),
         )
-        with st.container(horizontal=True, vertical_alignment="center", key="learned"):
+        with st.container(horizontal=True, vertical_alignment="center"):
             show_flash("compose")
-            if learned and is_learned:
-                undo = partial(_unlearn, kept, learned[1])
-                st.button("Undo", icon=":material/undo:", on_click=flash, args=("compose", undo))
+            if is_learned:
+                show("notice", f"Learned, and saved to {kept.path.name}.", "success")
+                undo = partial(flash, "compose", partial(lesson.undo, kept))
+                st.button("Undo", icon=":material/undo:", on_click=undo)
         if not text.strip():
             show("no_draft", [draft for draft, _ in demo.DRAFTS] if kept.name == DEMO else [])
             return
@@ -99,33 +97,11 @@ def _hindrance(model: Recommender, text: str, is_learned: bool) -> str:
     return "" if Post(text).tags else "Add a hashtag first"
 
 
-def _learn(kept: KeptModel, author: str | None) -> str | None:
-    text, now = st.session_state["draft"]["learn"].strip(), datetime.now(UTC)
-    if st.session_state.get("learned", [None])[0] == (kept.name, author, text):
-        return None  # a double click
-    # Today's date would push all of an old collection into the distant past.
-    latest = kept.fact(facts.outline).latest
-    time = now if latest and now - latest < timedelta(DAYS) else None
-    with kept.editing() as model:
-        post = Post(text, author or next(iter(model.rules.mine), None), time, secrets.token_hex(16))
-        if not (tally := model.learn([post])).learned:
-            raise InputError(f"The model {tally}")
-    st.session_state["learned"] = (kept.name, author, text), post.id
-    return f"Learned, and saved to {kept.path.name}."
-
-
-def _unlearn(kept: KeptModel, id: str) -> str:
-    with kept.editing() as model:
-        model.forget(ids=[id])
-    del st.session_state["learned"]
-    return "The post is forgotten."
-
-
 @st.fragment
 def _trending(kept: KeptModel) -> None:
     with st.container(border=True, key="trending"), explained():
         st.subheader("Trending", anchor=False)
-        source: Any = COMMUNITY
+        source = COMMUNITY
         if platforms := platforms_set_up():
             source = st.segmented_control(
                 "Trending where",
@@ -142,5 +118,5 @@ def _trending(kept: KeptModel) -> None:
 
 
 @st.cache_resource(ttl="10m", show_spinner="Asking the platform")
-def _listed(platform: str) -> Any:
+def _listed(platform: str) -> list[ListedTrend]:
     return trend_list(platform, facts.TRENDS)

@@ -1,5 +1,6 @@
 """The parts of Explore that weed a model: reviewing its tags, and forgetting posts."""
 
+from collections.abc import Callable
 from functools import partial
 
 import polars as pl
@@ -21,7 +22,7 @@ _VERBS = {
     "Unblock": "Allow these again",
     "Approve": "Once any tag is approved, only approved tags are suggested",
 }
-_FILTERS = {
+_FILTERS: dict[str, Callable[[TagCount], bool]] = {
     "All": lambda count: True,
     "Offensive": lambda count: count.is_offensive,
     "Barred": lambda count: count.is_barred,
@@ -120,9 +121,8 @@ def _forget(
 ) -> str:
     if not (ids or authors):
         raise InputError("Choose an author, or type an id.")
-    with kept.editing() as model:
-        count = model.forget(ids, authors)
-    if refit and count and model.post_count:  # apart, so that cancelling it leaves them forgotten
+    count = kept.forget(ids, authors)  # saved first, so that cancelling leaves them forgotten
+    if refit and count and kept.model.post_count:
         with kept.editing() as model:
             model.refit(progress)
-    return f"Forgot {counted(count, 'post')}. {kept.name} now holds {model.post_count:,}."
+    return f"Forgot {counted(count, 'post')}. {kept.name} now holds {kept.model.post_count:,}."

@@ -40,7 +40,9 @@ def _tagging(visitor: Visitor, kept: KeptModel) -> None:
     if upload := upload_box(visitor, "Posts to tag", many=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             k = st.number_input("Tags for each post", 1, 50, 5, width=170)
-            format = st.selectbox("Format", list(_FORMATS), format_func=_FORMATS.get, width=170)
+            format = st.selectbox(
+                "Format", list(_FORMATS), format_func=_FORMATS.__getitem__, width=170
+            )
             if st.button("Tag the file", type="primary"):
                 start(visitor, key, partial(_tag, kept.model, upload, k, format))
     if result := outcome(visitor, key):

@@ -31,7 +31,7 @@ def upload_box(visitor: Visitor, label: str, many: bool) -> Upload | None:
     """The upload, once it has been read through with no error."""
     given: Any = st.file_uploader(
         label,
-        accept_multiple_files=many,  # type: ignore[call-overload]
+        accept_multiple_files=many,
         help="An archive from X, Mastodon or Bluesky, or a table: CSV, Excel, JSON or Parquet.",
     )
     if not given:

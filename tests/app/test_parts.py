@@ -1,0 +1,208 @@
+"""What the app does that needs no browser."""
+
+import socket
+import threading
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+from communities import tags
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse
+from starlette.routing import Route, WebSocketRoute
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
+from streamlit.testing.v1 import AppTest
+
+from tagsmith import InputError, ModelFileError, Post, Recommender, extras
+from tagsmith.app import launch
+from tagsmith.app.controls import method_label
+from tagsmith.app.door import COOKIE, Door
+from tagsmith.app.jobs import Job
+from tagsmith.app.kept import KeptModel
+from tagsmith.app.lesson import Lesson
+from tagsmith.app.uploads import Upload
+from tagsmith.app.visitors import Site
+from tagsmith.cli.editing import editing
+
+reusing_fixtures = settings(
+    max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+
+
+@pytest.fixture
+def kept(model, tmp_path):
+    model.save(tmp_path / "town.tagsmith")
+    return KeptModel("town", tmp_path / "town.tagsmith")
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site([], tmp_path / "kept", tmp_path)
+
+
+@pytest.fixture
+def client():
+    async def accept(socket):
+        await socket.accept()
+        await socket.send_text("in")
+
+    routes = [Route("/", lambda _: HTMLResponse("page")), WebSocketRoute("/", accept)]
+    return TestClient(Door(Starlette(routes=routes)), "http://localhost:8501")
+
+
+def test_the_app_and_commands_keep_each_others_changes(kept):
+    with kept.editing() as model:
+        model.block("#Birding")
+    with editing(kept.path) as model:
+        model.block("#Sourdough")
+    assert kept.model.blocked == {"birding", "sourdough"}
+    with kept.editing() as model:
+        model.block("#BikeLanes")
+    assert Recommender.load(kept.path).blocked == {"birding", "sourdough", "bikelanes"}
+
+
+def test_visitors_who_learn_at_once_lose_nothing(kept):
+    def learn(number):
+        with kept.editing() as model:
+            model.learn([Post(f"post {number} #Comet")])
+
+    for job in [Job(lambda _, number=number: learn(number)) for number in range(6)]:
+        assert job.is_done(within=60) and not job.error
+    assert len(Recommender.load(kept.path).posts("#Comet")) == 6
+
+
+def test_a_change_that_fails_is_undone(kept):
+    with pytest.raises(OSError), kept.editing() as model:
+        model.block("#Birding")
+        raise OSError("the disk is full")
+    assert tags(kept.model.suggest("heron nest", 1)) == ["#Birding"]
+
+
+@pytest.mark.parametrize("is_current", [True, False])
+def test_a_post_is_learned_once_and_dated_only_in_a_current_model(kept, is_current):
+    with kept.editing() as model:
+        model.learn([Post("Tea #Cake", created_at=datetime.now(UTC))] * is_current)
+    lesson = Lesson()
+    for _ in range(2):
+        lesson.ask("A comet #Comet ")
+        lesson.take_up(kept, "ana")
+    [post] = kept.model.posts("#Comet")
+    assert (post.author, bool(post.created_at)) == ("ana", is_current)
+
+
+def test_facts_follow_the_model(kept):
+    def count(model):
+        return model.post_count
+
+    assert kept.fact(count) == 400
+    assert kept.forget(ids=["p1"]) == 1
+    assert kept.fact(count) == 399
+
+
+def test_a_server_is_told_what_to_repeat_on_its_log(kept):
+    with kept.editing() as model:
+        model.notes["served"] = {}
+        model.block("#Birding")
+    kept.forget(authors=["user1"])
+    edits = Recommender.load(kept.path).notes["served"]["edits"]
+    assert edits == [{"block": ["birding"], "unblock": []}, {"authors": ["user1"]}]
+
+
+def test_a_model_whose_file_is_gone_says_so(kept):
+    assert kept.model.post_count
+    kept.path.unlink()
+    with pytest.raises(ModelFileError, match=r"town\.tagsmith"):
+        kept.model.suggest("heron")
+
+
+def test_a_visitors_models_are_theirs_alone_and_outlast_the_server(site, model):
+    assert [site.visitor("ana").keep(model, name) for name in "aA"] == ["a", "A (2)"]
+    restarted = Site([], site.folder, site.scratch)
+    assert set(restarted.visitor("ana").models()) == {"a", "A (2)"}
+    assert not restarted.visitor("bo").models()
+
+
+@reusing_fixtures
+@given(st.text(max_size=300) | st.sampled_from(["..", "../a", "/a", ".a", "𝒜" * 300, "a.b"]))
+def test_any_name_stays_in_its_folder(site, model, name):
+    visitor = site.visitor(name)
+    saved_as = visitor.keep(model, name)
+    kept = visitor.models()[saved_as]
+    assert kept.path.resolve().parent.parent == site.folder.resolve()
+
+    file = SimpleNamespace(name=f"{name}.csv", getbuffer=lambda: b"text\nTea #Cake\n")
+    with Upload([file], {}, site.scratch).opened() as [source]:
+        assert [post.text for post in source] == ["Tea #Cake"]
+    assert list(site.scratch.iterdir()) == [site.folder]
+
+
+def test_an_error_names_the_upload_and_leaves_no_file(tmp_path):
+    file = SimpleNamespace(name="my model", getbuffer=lambda: b"junk")
+    error = pytest.raises(InputError, match=r"^my model is not a tagsmith model$")
+    with error, Upload([file], {}, tmp_path).opened() as [source]:
+        Recommender.load(source.path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_cancelled_job_stops_at_its_next_report():
+    cancelled = threading.Event()
+
+    def work(progress):
+        cancelled.wait()
+        progress("Working", 0.5)
+        return "finished"
+
+    job = Job(work)
+    job.cancel()
+    cancelled.set()
+    assert job.is_done(within=60) and (job.result, job.error) == (None, None)
+
+
+def test_a_browser_keeps_its_name(client):
+    first, second = (client.get("/", headers={"accept": "text/html"}) for _ in range(2))
+    assert first.cookies[COOKIE] == second.cookies[COOKIE]
+    assert "HttpOnly" in first.headers["set-cookie"]
+    assert first.headers["content-security-policy"].startswith("default-src 'self'")
+
+
+@pytest.mark.parametrize("origin", ["http://other.test", "http://localhost:9", "null"])
+def test_other_sites_pages_are_turned_away(client, origin):
+    address = "ws://localhost:8501/"
+    with client.websocket_connect(address, headers={"origin": "http://localhost:8501"}) as socket:
+        assert socket.receive_text() == "in"
+    with (
+        pytest.raises(WebSocketDisconnect),
+        client.websocket_connect(address, headers={"origin": origin}),
+    ):
+        pass
+    assert client.get("/", headers={"origin": origin}).status_code == 403
+
+
+def test_a_busy_port_and_a_bad_model_are_refused_at_the_start(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        with pytest.raises(InputError, match=f"port {port}: .*in use"):
+            launch([], port, tmp_path, print)
+    with pytest.raises(ModelFileError, match=r"none\.tagsmith"):
+        launch([tmp_path / "none.tagsmith"], port, tmp_path, print)
+
+
+def test_a_method_names_its_missing_extra(monkeypatch):
+    monkeypatch.setitem(extras._MODULES, "neural", "no_such_module")
+    assert method_label("hashet") == "hashet (needs the neural extra)"
+    assert method_label("knn") == "knn"
+
+
+def test_with_no_model_the_demo_and_an_upload_are_offered(site, monkeypatch):
+    monkeypatch.setattr("streamlit.context", SimpleNamespace(cookies={}))
+
+    def script(site):
+        from tagsmith.app.shell import show_app
+
+        show_app(site)
+
+    app = AppTest.from_function(script, args=[site], default_timeout=60).run()
+    assert [button.label for button in app.button] == ["Try the demo", "Upload posts"]
