@@ -110,7 +110,7 @@ def enter(page, label, text):
     box.click()
     box.fill(text)
     page.get_by_role("option", name=text).first.click()
-    page.keyboard.press("Escape")
+    page.locator("h1").click()  # a list of many stays open
 
 
 def upload(page, name, content):
@@ -144,7 +144,7 @@ def test_composing_and_learning_a_post(visit, app):
     draft.press_sequentially("#sou")
     expect(page.get_by_text("Tags that begin #sou")).to_be_visible()
     best.click()
-    page.locator(".st-key-trending").get_by_role("button", name="#Comet").click()
+    page.locator(".st-key-trending").get_by_role("button", name="#Comet").first.click()
     post = f"{BIRDS} #Birding #Sourdough #Comet"
     expect(page.get_by_label("Length")).to_have_text(f"{500 - len(post)} left")
     page.locator(".st-key-platform").get_by_text("X", exact=True).click()

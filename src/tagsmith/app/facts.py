@@ -8,7 +8,7 @@ from tagsmith import Recommender
 from tagsmith.census import TagCount
 from tagsmith.trends import Trend
 
-TRENDS = 8
+TRENDS, MOST_USED = 8, 12
 
 
 class Outline(NamedTuple):
@@ -24,6 +24,11 @@ def outline(model: Recommender) -> Outline:
 
 def trends(model: Recommender) -> list[Trend]:
     return model.trending(TRENDS)
+
+
+def most_used(model: Recommender) -> list[str]:
+    fit = [count.tag for count in model.tags() if not (count.is_barred or count.is_offensive)]
+    return fit[:MOST_USED]
 
 
 def tags(model: Recommender) -> list[TagCount]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tagsmith import Recommender
-from tagsmith.model_file import editing_lock
+from tagsmith.model_file import editing_lock, note_for_server
 
 Fact = TypeVar("Fact")
 
@@ -48,13 +48,14 @@ class KeptModel:
             model, self._stamp = self.model, None
             blocked = model.blocked
             yield model
-            _note(model, block=model.blocked - blocked, unblock=blocked - model.blocked)
+            added, freed = sorted(model.blocked - blocked), sorted(blocked - model.blocked)
+            note_for_server(model.notes, block=added, unblock=freed)
             model.save(self.path)
             self._stamp, self._facts = self._stamp_now(), {}
 
     def forget(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
         with self.editing() as model:
-            _note(model, authors=authors)
+            note_for_server(model.notes, authors=list(authors))
             return model.forget(ids, authors)
 
     def _stamp_now(self) -> object:
@@ -62,10 +63,3 @@ class KeptModel:
             return "missing"  # loading says so
         status = self.path.stat()
         return status.st_ino, status.st_mtime_ns, status.st_size
-
-
-def _note(model: Recommender, **edit: Collection[str]) -> None:
-    """A served model's log may hold more than its file. The server repeats these edits on that."""
-    if "served" in model.notes and any(edit.values()):
-        listed = {kind: sorted(names) for kind, names in edit.items()}
-        model.notes["served"].setdefault("edits", []).append(listed)

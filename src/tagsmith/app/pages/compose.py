@@ -18,6 +18,7 @@ from tagsmith.text.keys import tag_key
 from tagsmith.text.platforms import PLATFORMS
 
 CHIPS, COMPLETIONS = 6, 4
+FEW_TRENDS = 4  # as in any small community; the most used tags then fill the space
 COMMUNITY = "community"
 
 
@@ -112,7 +113,9 @@ def _trending(kept: KeptModel) -> None:
                 label_visibility="collapsed",
             )
         if source == COMMUNITY:
-            show("trends", kept.fact(facts.trends), kept.fact(facts.outline).latest)
+            show("trends", trends := kept.fact(facts.trends), kept.fact(facts.outline).latest)
+            if len(trends) < FEW_TRENDS and (tags := kept.fact(facts.most_used)):
+                show("most_used", tags)
         else:
             show("listed_trends", _listed(source), PLATFORMS[source].name)
 
