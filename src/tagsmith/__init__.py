@@ -15,6 +15,7 @@ from tagsmith.post import Post
 from tagsmith.suggestion import Suggestion
 
 if TYPE_CHECKING:
+    from tagsmith.evaluation import evaluate
     from tagsmith.recommender import Recommender
     from tagsmith.rules import Rules
     from tagsmith.sources import read_posts
@@ -30,11 +31,13 @@ __all__ = [
     "Suggestion",
     "TagsmithError",
     "UnsupportedError",
+    "evaluate",
     "read_posts",
 ]
 
 # Imported on first use, so that `tagsmith --help` doesn't wait for the compiler.
 _HOMES = {
+    "evaluate": "tagsmith.evaluation",
     "Rules": "tagsmith.rules",
     "Recommender": "tagsmith.recommender",
     "read_posts": "tagsmith.sources",

@@ -9,6 +9,10 @@ class InputError(TagsmithError, ValueError):
     """Posts, a file of posts or an argument can't be used as given."""
 
 
+class NothingToLearnError(InputError):
+    """No post that was given has a hashtag."""
+
+
 class ModelFileError(TagsmithError, ValueError):
     """A model file is missing, damaged, foreign or from a newer release."""
 

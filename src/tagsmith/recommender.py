@@ -14,7 +14,7 @@ from typing import Any, Self, TypedDict, Unpack
 
 from tagsmith.census import TagCount, count_tags
 from tagsmith.compiled import cores
-from tagsmith.errors import InputError, ModelFileError
+from tagsmith.errors import InputError, ModelFileError, NothingToLearnError
 from tagsmith.identity import Tally
 from tagsmith.locks import ReadWriteLock, uninterrupted
 from tagsmith.methods import DEFAULT_METHOD, METHODS, method_named, name_of
@@ -95,7 +95,7 @@ class Recommender:
             if len(table.alive) > 2 * chosen.max_posts:
                 table = table.newest(chosen.max_posts)
         if not len(table):
-            raise InputError(f"there is no hashtag to learn from: {tally}")
+            raise NothingToLearnError(f"there is no hashtag to learn from: {tally}")
         table = table.newest(chosen.max_posts)
         scorer = scorer_type.train(table, chosen, progress or _quiet)
         model = cls(name_of(method), chosen, table, scorer, Rules())

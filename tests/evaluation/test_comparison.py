@@ -93,7 +93,7 @@ def test_a_variant_is_quoted_as_in_a_shell():
     ("arguments", "message"),
     [
         ({"methods": "popular,kn"}, "no method 'kn'"),
-        ({"methods": "popular knn"}, "commas go between methods"),
+        ({"methods": "popular knn"}, "a setting is NAME=VALUE"),
         ({"methods": "popular 'knn"}, "expected"),
         ({"methods": "popular,knn neighbours=many"}, "neighbours='many'"),
         ({"methods": "popular,popular"}, "two methods are labelled"),

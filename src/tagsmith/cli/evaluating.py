@@ -63,7 +63,7 @@ def evaluate(
     from tagsmith import evaluation
     from tagsmith.evaluation.comparison import DEFAULT_METHODS
     from tagsmith.evaluation.report import ending_of
-    from tagsmith.evaluation.variants import setting
+    from tagsmith.methods import setting
     from tagsmith.topics import Topics
 
     if topics_file and not topics:

@@ -1,9 +1,11 @@
 """`tag`."""
 
 import sys
-from typing import Annotated, Literal
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 import tagsmith
 from tagsmith.cli.options import (
@@ -11,6 +13,7 @@ from tagsmith.cli.options import (
     Decay,
     Expand,
     Expansion,
+    Files,
     K,
     MinScore,
     Model,
@@ -22,15 +25,18 @@ from tagsmith.cli.topics import By, Sample, Shares, TopicsFile, check_outputs, s
 from tagsmith.errors import InputError
 from tagsmith.text.wording import counted
 
+if TYPE_CHECKING:
+    from tagsmith.topics import Tagging
+
 
 @reads_posts
 def tag(
     path: Model,
-    file: Annotated[str, Argument(metavar="FILE", help="Posts to tag; - is standard input.")],
+    files: Files,
     reading: Reading,
     output: Annotated[
         str,
-        Option("-o", "--output", metavar="OUT", help="The file to write; - is standard output."),
+        Option("-o", "--output", metavar="OUT", help="A file, - for standard output, or a folder."),
     ] = "-",
     format: Annotated[
         str | None, Option(metavar="NAME", help="jsonl, csv, tsv or parquet, if OUT doesn't say.")
@@ -53,23 +59,33 @@ def tag(
     by: By = None,
     shares: Shares = None,
     sample: Sample = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Share the files out through a Dask scheduler.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Copy a file of posts, with suggestions added to every row, and a topic if asked."""
+    """Copy posts, with suggestions added to every row, and a topic if asked.
+
+    Several files go to a folder, an output for each. Run it again to resume.
+    """
     from tagsmith.topics import Findings, Tagging, Topics
 
     if not topics_file and (by or shares or sample):
         raise InputError("--by, --shares and --sample need --topics")
     if by and not shares:
         raise InputError("--by needs --shares, the file to write the shares to")
-    check_outputs([None if output == "-" else output, shares, sample], [path, topics_file])
-    check_outputs([shares, sample], [file])
     topics = Topics.load(topics_file) if topics_file else None
     findings = Findings(topics, by or "week") if topics and (shares or sample) else None
     tagging = Tagging(
         k, min_score, expand, expansion, decay, platform, topics, rule, min_confidence
     )
-    source, model = reading.open(file), tagsmith.Recommender.load(path)
+    if cluster or len(files) > 1 or output.endswith("/") or Path(output).is_dir():
+        if output == "-" or findings:
+            raise InputError("several files, or a cluster, need -o FOLDER, and give no findings")
+        _tag_into_folder(path, files, output, tagging, format, cluster, reading, as_json)
+        return
+    check_outputs([None if output == "-" else output, shares, sample], [path, topics_file, *files])
+    source, model = reading.open(files[0]), tagsmith.Recommender.load(path)
     with progress_bar(hidden=output == "-" and sys.stdout.isatty()) as progress:
         tagged = tagging.of_file(
             model, source, output, format, findings=findings, progress=progress
@@ -81,3 +97,31 @@ def tag(
     else:
         tell(source.report.summary())
         tell(f"Suggested tags for {tagged:,} of {counted(source.report.rows, 'row')}")
+
+
+def _tag_into_folder(
+    model: Path,
+    files: list[str],
+    folder: str,
+    tagging: "Tagging",
+    format: str | None,
+    cluster: str | None,
+    reading: Reading,
+    as_json: bool,
+) -> None:
+    from tagsmith.partitions import tag_files
+
+    with progress_bar() as progress:
+        options = {"format": format or "jsonl", "cluster": cluster, "progress": progress}
+        outcome = tag_files(model, files, folder, tagging, **asdict(reading) | options)
+    if as_json:
+        paths = {name: list(map(str, getattr(outcome, name))) for name in ("written", "kept")}
+        show_json(asdict(outcome) | paths)
+    else:
+        for line in (*outcome.notes, *outcome.failures):
+            tell(line)
+        kept = f"; {len(outcome.kept):,} were done already" * bool(outcome.kept)
+        written = counted(len(outcome.written), "file")
+        tell(f"Tagged {counted(outcome.rows, 'row')} of {written} into {folder}{kept}")
+    if outcome.failures:
+        raise InputError(f"{counted(len(outcome.failures), 'file')} could not be tagged")

@@ -10,8 +10,8 @@ from typer import Option
 import tagsmith
 from tagsmith.cli.options import AsJson, Files, Reading, check_output, posts_of, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json
-from tagsmith.errors import InputError
-from tagsmith.methods import DEFAULT_METHOD, method_named
+from tagsmith.errors import InputError, NothingToLearnError
+from tagsmith.methods import DEFAULT_METHOD, method_named, setting
 from tagsmith.text.wording import counted
 
 if TYPE_CHECKING:
@@ -34,11 +34,15 @@ def train(
     from tagsmith.model_file import editing_lock
 
     check_output(output, files)
-    chosen = method_named(method).Settings.checked(dict(map(_setting, settings or ())))
+    chosen = method_named(method).Settings.checked(dict(map(setting, settings or ())))
     sources = [reading.open(path) for path in files]
     with progress_bar() as progress:
         posts = posts_of(sources, progress)
-        model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
+        try:
+            model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
+        except NothingToLearnError as error:  # the files' own reports may hold the cause
+            reports = (file.report.summary() for file in sources)
+            raise InputError(". ".join([str(error), *reports])) from None
         # A first model needs no lock, and should leave no lock file behind.
         with editing_lock(output) if output.is_file() else nullcontext():
             model.save(output)
@@ -60,10 +64,3 @@ def report_learning(
         show(file.report.summary())
     show(str(tally).capitalize())
     show(f"{path} holds {counted(model.post_count, 'post')} and {counted(model.tag_count, 'tag')}")
-
-
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"--set takes NAME=VALUE, not {text!r}")
-    return name.strip().replace("-", "_"), value

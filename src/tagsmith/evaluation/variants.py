@@ -11,7 +11,7 @@ from typing import Any
 
 from tagsmith.errors import InputError, TagsmithError
 from tagsmith.evaluation.corpus import hashed
-from tagsmith.methods import METHODS, method_named, name_of
+from tagsmith.methods import METHODS, method_named, name_of, setting
 from tagsmith.methods.protocol import Learns, Settings
 
 
@@ -54,13 +54,6 @@ class Entrant:
 
 
 Methods = str | type | Variant | Iterable[str | type | Variant]
-
-
-def setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"a setting is NAME=VALUE, not {text!r}; commas go between methods")
-    return name.strip().replace("-", "_"), value
 
 
 def enter(

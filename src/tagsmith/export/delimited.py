@@ -38,11 +38,11 @@ class Delimited:
 
     def _write(self, rows: Iterable[list[object]]) -> None:
         text = io.StringIO()
-        csv.writer(text, delimiter=self._separator).writerows(map(_cell, row) for row in rows)
+        csv.writer(text, delimiter=self._separator).writerows(map(inert_cell, row) for row in rows)
         self._file.write(utf8(text.getvalue()))
 
 
-def _cell(value: object) -> str:
+def inert_cell(value: object) -> str:
     text = "" if value is None else as_string(value)
     if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         return "'" + text  # a spreadsheet's own mark for "this is text"

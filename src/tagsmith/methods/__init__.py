@@ -109,6 +109,13 @@ def name_of(method: str | type) -> str:
     return method if isinstance(method, str) else f"{method.__module__}:{method.__qualname__}"
 
 
+def setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"a setting is NAME=VALUE, not {text!r}")
+    return name.strip().replace("-", "_"), value
+
+
 def _imported(name: str) -> type:
     """The current folder is searched last, as the `tagsmith` command doesn't start with it."""
     sys.path.append("")

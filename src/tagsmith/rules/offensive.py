@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
+import regex
 import stopwordsiso
 from glin_profanity.data.dictionary import dictionary
 
-from tagsmith.text.keys import tag_key, words_of
+from tagsmith.text.keys import tag_key
 
 # One language's curse is another's plain word, so a community gets English and its own list.
 LISTS = {
@@ -21,6 +22,7 @@ LISTS = {
 LEAST_SHARE = 0.2  # of the posts, for a language to be the community's
 # Inside a longer run of letters, a short word is mostly innocent, as in #classic and #therapist.
 LONG, NEVER_INNOCENT = 7, r"fuck|^shit|shits?$|^bitch|bitch(es)?$|nigg(er|a(?!r))"
+_WORD = regex.compile(r"\p{Lu}?[^\p{Lu}\d#_-]+|\p{Lu}+(?!\p{Ll})|\d+")  # of SaveTheNHSNow_2026
 
 
 class OffensiveWords:
@@ -37,7 +39,7 @@ class OffensiveWords:
         self._inside = re.compile("|".join([NEVER_INNOCENT, *long]))
 
     def are_in(self, spelling: str) -> bool:
-        words = list(map(tag_key, words_of(spelling)))
+        words = tag_key(" ".join(_WORD.findall(spelling))).split()
         whole = [tag_key(spelling), *words, *map("".join, pairwise(words))]
         return not self._words.isdisjoint(whole) or any(map(self._inside.search, words))
 

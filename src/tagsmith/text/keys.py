@@ -7,6 +7,7 @@ from itertools import pairwise
 
 # One stray "#cLimate" among hundreds of "#climate" is a slip, not the community's CamelCase.
 CAMEL_CASE_SHARE = 0.05
+_SLIGHT = re.compile("[\u0300-\u036f_·・-]|ー(?=[0-9])")
 
 
 def tag_key(tag: str) -> str:
@@ -24,19 +25,8 @@ def skeleton(key: str) -> str:
     >>> skeleton("covid_19"), skeleton("cafés"), skeleton("news")
     ('covid19', 'cafe', 'news')
     """
-    bare = re.sub("[\u0300-\u036f_·・-]|ー(?=[0-9])", "", unicodedata.normalize("NFD", key))
+    bare = _SLIGHT.sub("", unicodedata.normalize("NFD", key))
     return bare.removesuffix("s") if len(bare) > 4 else bare
-
-
-def words_of(spelling: str) -> list[str]:
-    """
-    >>> words_of("#SaveTheNHSNow_2026")
-    ['Save', 'The', 'NHS', 'Now', '2026']
-    """
-    shape = "".join(
-        "A" if c.isupper() else "0" if c.isdigit() else c if c in "#_-" else "a" for c in spelling
-    )
-    return [spelling[slice(*word.span())] for word in re.finditer("A?a+|A+(?!a)|0+", shape)]
 
 
 def has_sign(text: str) -> bool:

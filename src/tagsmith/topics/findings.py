@@ -11,7 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from tagsmith.atomic import replacing
-from tagsmith.export.delimited import _cell
+from tagsmith.export.delimited import inert_cell
 from tagsmith.post import Post
 from tagsmith.topics.discovery import Label
 from tagsmith.topics.groups import as_group, group_of
@@ -125,5 +125,5 @@ def _write_csv(
 ) -> None:
     with replacing(path) as file:
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-        csv.writer(text).writerows(map(_cell, row) for row in chain([header], rows))
+        csv.writer(text).writerows(map(inert_cell, row) for row in chain([header], rows))
         text.detach()
