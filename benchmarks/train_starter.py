@@ -26,8 +26,15 @@ from tagsmith.table import PostTable
 # Posts in a community, communities of that size from each file, and examples from each of them.
 SIZES = {
     "blend": [(10, 50, 20), (60, 40, 100), (500, 12, 500), (5000, 4, 3000), (80_000, 2, 25_000)],
-    "blend-deep": [(10, 15, 20), (60, 12, 100), (500, 4, 500), (5000, 1, 5000)],
+    "blend-deep": [
+        (10, 15, 20),
+        (60, 12, 100),
+        (500, 4, 500),
+        (5000, 1, 5000),
+        (30_000, 1, 15_000),
+    ],
 }
+RATES = {"blend": 0.005, "blend-deep": 0.003}
 ACCOUNT_POSTS, ACCOUNT_EXAMPLES = (30, 60, 300, 1000), 200
 FLOODED, FLOODER = 0.2, "the flooder"  # real corpora have too few floods to learn from
 
@@ -103,7 +110,7 @@ def main(name, *paths):
         ranker = Ranker.untrained(signals, rng)
     else:
         ranker = widened(Ranker.starter(Blend.STARTER, Blend.SIGNALS), signals)
-    ranker = ranker.fitted(examples, 5, 0.005, rng, quiet)
+    ranker = ranker.fitted(examples, 5, RATES[name], rng, quiet)
     arrays = {key: a.astype(float).round(4).tolist() for key, a in ranker.state().arrays.items()}
     saved = json.dumps({"signals": method.SIGNALS} | arrays, separators=(",", ":"))
     method.STARTER.write_text(saved + "\n")

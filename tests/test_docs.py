@@ -27,11 +27,17 @@ def test_the_python_example(tmp_path, monkeypatch):
     assert names["model"].blocked == {"flood"}
 
 
+def test_the_rules_example():
+    exec(block("docs/rules.md", "python"), {})
+
+
 def test_the_command_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(demo.POSTS, "posts.jsonl")
-    for line in block("docs/commands.md", "sh").splitlines():
-        tagsmith(*shlex.split(line)[1:])
+    for page in ("commands", "rules", "cluster"):
+        for line in block(f"docs/{page}.md", "sh").splitlines():
+            tagsmith(*shlex.split(line)[1:])
+    assert len(list(tmp_path.glob("tagged/posts-*.parquet"))) == 1
     assert len((tmp_path / "tagged.csv").read_text("utf-8").splitlines()) > 600
 
 

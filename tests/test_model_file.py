@@ -29,8 +29,9 @@ def test_a_loaded_model_suggests_and_learns_as_the_saved_one_does(model):
     assert model.suggest(draft, k=20) == trained.suggest(draft, k=20)
 
 
-def test_a_file_of_format_1_opens_whole():
-    model = Recommender.load(Path(__file__).with_name("format-1.npz"))
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_file_of_each_format_opens_whole(format):
+    model = Recommender.load(Path(__file__).with_name(f"format-{format}.npz"))
     expected = [(p.text, p.author, p.created_at) for p in community(40)[1:]]
     assert [(p.text, p.author, p.created_at) for p in model.posts()] == expected
     assert (model.blocked, model.settings.seed) == ({"bikelanes"}, 7)

@@ -126,6 +126,7 @@ def test_author_counts_follow_learning_and_forgetting(model):
     assert before == len({post.author for post in model.posts("Birding")})
     model.learn(Post(f"a wren {i} #Birding", "newcomer") for i in range(2))
     assert authors() == before + 1
+    assert (model.authors()["newcomer"], model.latest) == (2, hour(399))
     model.forget(authors="newcomer")
     assert authors() == before
 

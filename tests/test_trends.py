@@ -33,7 +33,7 @@ def test_floods_stuffing_and_offence_make_no_trend():
 
 def test_a_models_trends_and_history_follow_its_rules_and_deletions():
     model = Recommender.train(crowd("Tea", 4, 0) + crowd("Tea", 9, 2) + crowd("Rain", 4, 2))
-    assert [trend.tag for trend in model.trending()] == ["#Tea", "#Rain"]
+    assert [trend.tag for trend in model.trending()] == ["#Rain", "#Tea"]
     model.block("tea")
     model.forget(authors="a0")
     assert [(trend.tag, trend.authors) for trend in model.trending()] == [("#Rain", 3)]

@@ -3,12 +3,11 @@
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
-
-DRAFTS = ".tagsmith-*.tmp"
 
 
 @contextmanager
@@ -20,7 +19,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
         return
     target = Path(path).resolve()  # through a link, so that the link survives
-    draft = target.with_name(DRAFTS.replace("*", secrets.token_hex(6)))
+    draft = target.with_name(_drafts_of(target).replace("*", secrets.token_hex(6)))
     try:
         file = draft.open("xb")
     except OSError as error:
@@ -35,3 +34,14 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sweep(path: str | os.PathLike[str]) -> None:
+    """Remove what killed writers left beside `path`. Nobody else may be writing it."""
+    target = Path(path).resolve()
+    for draft in target.parent.glob(_drafts_of(target)):
+        draft.unlink(missing_ok=True)
+
+
+def _drafts_of(target: Path) -> str:
+    return f".tagsmith-{zlib.crc32(os.fsencode(target.name)):08x}-*.tmp"

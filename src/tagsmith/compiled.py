@@ -3,7 +3,8 @@
 import logging
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,11 +16,14 @@ from numba.extending import intrinsic, register_jitable
 
 Array = np.ndarray[Any, Any]
 Record = Any  # one row of a structured array; compiled code reads its fields as attributes
+Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-_SOURCES = sorted([*_PACKAGE.glob("text/*.py"), *_PACKAGE.glob("methods/blend*/*.py")])
-_EDITION = zlib.crc32(b"".join(map(Path.read_bytes, [Path(__file__), *_SOURCES])))
+# Every file whose functions or constants a kernel may have compiled into it.
+_PATTERNS = "compiled.py table.py text/*.py methods/protocol.py methods/blend*/*.py"
+_SOURCES = sorted(path for pattern in _PATTERNS.split() for path in _PACKAGE.glob(pattern))
+_EDITION = zlib.crc32(b"".join(map(Path.read_bytes, _SOURCES)))
 
 # Without numba's runtime there are no reference counts for threads to contend over.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -77,6 +81,26 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return numba.none(array, index), emit
+
+
+@part
+def quick_exp(x: float) -> np.float32:
+    """e^x to one part in 5,000, for x within ±40. Unlike the library's, it vectorises."""
+    power = min(max(np.float32(x), np.float32(-40)), np.float32(40)) * np.float32(1.442695)
+    whole = np.floor(power)
+    rest = power - whole
+    curve = np.float32(0.695802) + rest * (np.float32(0.225068) + rest * np.float32(0.07913))
+    doubled = np.int32(np.int32(whole) + 127 << 23).view(np.float32)
+    return np.float32(doubled * (np.float32(1) + rest * curve))
+
+
+def ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Another thread makes each item while the one before is in use, as kernels free the GIL."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 def cores() -> int:

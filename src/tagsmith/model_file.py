@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 FORMAT_VERSION = 2
+WEIGHTS_SINCE = {"blend": 2, "blend-deep": 2}  # in an older format, they mean something else
 _MANIFEST = "tagsmith"
 _ZIP_START = b"PK\x03\x04"
 
@@ -86,6 +87,10 @@ def _parts(archive: np.lib.npyio.NpzFile, path: str | os.PathLike[str]) -> dict[
         if key != _MANIFEST:
             part, _, name = key.partition("/")
             parts[part].arrays[name] = archive[key]
+    if "model" in parts and manifest["format"] < WEIGHTS_SINCE.get(
+        parts["model"].values["method"], 0
+    ):
+        del parts["method"]
     if manifest["format"] == 1:
         model = parts["model"].values
         model |= {"rules": {"blocked": model.pop("blocked")}, "notes": {}}

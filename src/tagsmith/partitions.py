@@ -13,7 +13,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from tagsmith.atomic import DRAFTS, replacing
+from tagsmith.atomic import replacing, sweep
 from tagsmith.errors import InputError, TagsmithError
 from tagsmith.export.writer import FORMATS
 from tagsmith.extras import require_extra
@@ -83,8 +83,6 @@ def tag_files(
             outcome.notes += part.notes
             outcome.failures += part.failures
             progress("Tagging files", done / len(due))
-        for leftover in folder.glob(DRAFTS):  # of workers that died
-            leftover.unlink(missing_ok=True)
     return outcome
 
 
@@ -144,6 +142,7 @@ def _on_cluster(
 
 def _tag(job: _Job, file: Path, output: Path) -> Outcome:
     try:
+        sweep(output)  # a worker may have died on it
         with _loading:
             model = _loaded(job.model, job.digest)
         source = PostFile(file, **job.reading)

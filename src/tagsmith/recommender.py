@@ -1,5 +1,6 @@
 """The model that users hold: a table of posts, a method over it, and the house rules."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
 from typing import Any, Self, TypedDict, Unpack
@@ -155,6 +156,17 @@ class Recommender:
         with self._one_writer:
             return count_tags(self._house)
 
+    def authors(self) -> dict[str, int]:
+        """How many posts each has, the busiest first."""
+        with self._lock.reading():
+            return self._table.posts_by_account()
+
+    @property
+    def latest(self) -> datetime | None:
+        """When the newest post was written, if any has a time."""
+        seconds = self._table.origin + self._table.now
+        return None if math.isnan(seconds) else datetime.fromtimestamp(seconds, UTC)
+
     def history(self, tag: str) -> list[Day]:
         with self._one_writer:
             return history_of(self._house, tag)
@@ -223,13 +235,13 @@ class Recommender:
                     self._swap(*self._rebuilt(int(KEPT_WHEN_FULL * self.settings.max_posts)))
         return tally
 
-    def forget(self, ids: Names = (), authors: Names = ()) -> int:
-        """Remove posts, and return how many. Learning them again does not bring them back."""
+    def forget(self, ids: Names = (), authors: Names = (), *, for_good: bool = True) -> int:
+        """Remove posts, and return how many. If `for_good`, learning can't bring them back."""
         ids, authors = as_names(ids), as_names(authors)
         with self._one_writer:
             forgetter = able(self._scorer, Forgets, "forget posts")
             with self._changing():
-                rows = self._table.forget(ids, authors)
+                rows = self._table.forget(ids, authors, for_good)
                 forgetter.forget(rows)
         return len(rows)
 
@@ -285,7 +297,10 @@ class Recommender:
         model = parts["model"].values
         settings, rules = scorer_type.Settings.checked(model["settings"]), Rules(**model["rules"])
         table = PostTable.from_state(parts["posts"]).join(rules.mine)
-        scorer = scorer_type.restore(table, settings, parts["method"])
+        if "method" in parts:
+            scorer = scorer_type.restore(table, settings, parts["method"])
+        else:
+            scorer = scorer_type.train(table, settings, _quiet)
         restored = cls(model["method"], settings, table, scorer, rules)
         restored.notes = model["notes"]
         return restored

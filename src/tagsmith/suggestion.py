@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+CONFIDENT = 0.15  # a tag that is less likely is shown apart, as weaker
+
 
 class Suggestion:
     """`tag` as people see it ("#CleanEnergy"), with a `score` from 0 to 1.

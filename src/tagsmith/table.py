@@ -109,6 +109,10 @@ class PostTable:
             self._authors_by_tag[tag] = Counter(authors[authors != NOBODY].tolist())
         return self._authors_by_tag[tag]
 
+    def posts_by_account(self) -> dict[str, int]:
+        counts = Counter(compress(self._accounts, self.alive))
+        return {self.author_names[n]: count for n, count in counts.most_common() if n != NOBODY}
+
     def join(self, accounts: Sequence[str]) -> Self:
         """Make these accounts one author. Do so before a method reads the table."""
         if accounts:
@@ -168,15 +172,17 @@ class PostTable:
         added = [row for row in range(first, len(self.alive)) if self.alive[row]]
         return Change(added, [row for row in removed if row < first])
 
-    def forget(self, ids: Iterable[str], authors: Iterable[str]) -> list[int]:
-        """Remove posts for good, and return their rows. An id may come before its post."""
+    def forget(
+        self, ids: Iterable[str], authors: Iterable[str], for_good: bool = True
+    ) -> list[int]:
+        """Remove posts, and return their rows. An id may come before its post."""
         deleted = list(map(digest, ids))
         rows = {row for identity in deleted for row in self._rows.get(identity, ())}
         if numbers := [self._account_numbers[a] for a in authors if a in self._account_numbers]:
             theirs = np.flatnonzero(np.isin(self._accounts, numbers) & np.array(self.alive, bool))
             deleted += map(self.fingerprint, theirs.tolist())
             rows.update(theirs.tolist())
-        self._deleted |= dict.fromkeys(deleted)
+        self._deleted |= dict.fromkeys(deleted if for_good else ())
         too_many = max(0, len(self._deleted) - REMEMBERED_DELETIONS)
         for oldest in list(islice(self._deleted, too_many)):
             del self._deleted[oldest]

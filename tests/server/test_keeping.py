@@ -9,6 +9,7 @@ from communities import community, tags
 from postgres import PASSWORD
 
 from tagsmith import Post, Recommender
+from tagsmith.atomic import replacing
 from tagsmith.cli import app
 from tagsmith.events import Deletion
 from tagsmith.server.replica import Replica
@@ -182,3 +183,18 @@ def test_servers_on_one_database_converge_and_outlast_it(
     for server in (one, two, three):
         eventually(lambda server=server: server.health()["trained_on"] == 620)
     assert agree() and three.ask(COMET) == one.ask(COMET)
+
+
+def test_a_model_trained_on_the_store_keeps_what_a_forgotten_author_wrote_later(path, store):
+    store.append([*sky(), Deletion(authors=("a0",)), Post("back again #Skywatch", "a0", id="b")])
+    command("train", f"{path}.db", "-o", path)
+    assert replica_of(path, store).model.authors()["a0"] == 1
+
+
+def test_a_snapshot_removes_what_a_killed_one_left(path, store):
+    with replacing(path) as file:
+        file.write(path.read_bytes())
+        (draft,) = path.parent.glob("*.tmp")
+    draft.write_text("posts that have since been deleted")
+    replica_of(path, store).save()
+    assert not draft.exists()

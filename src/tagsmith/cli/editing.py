@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 import tagsmith
+from tagsmith.atomic import sweep
 from tagsmith.cli.options import AsJson, Files, Model, Reading, posts_of, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json
 from tagsmith.cli.training import report_learning
@@ -66,4 +67,5 @@ def editing(path: Path) -> Iterator["tagsmith.Recommender"]:
     with editing_lock(path):
         model = tagsmith.Recommender.load(path)
         yield model
+        sweep(path)
         model.save(path)

@@ -20,10 +20,8 @@ from tagsmith.cli.options import (
 from tagsmith.cli.output import show, show_json, tell
 from tagsmith.errors import InputError
 from tagsmith.post import LONGEST_POST, Post
-from tagsmith.suggestion import Suggestion
+from tagsmith.suggestion import CONFIDENT, Suggestion
 from tagsmith.text.wording import counted
-
-CONFIDENT = 0.15  # a tag that scores less is listed apart
 
 
 def suggest(

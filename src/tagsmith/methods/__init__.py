@@ -40,7 +40,7 @@ METHODS = {
     ),
     "frequency": Entry(
         "tagsmith.methods.classic.frequency:Frequency",
-        "Ranks the tags of similar posts by how often they occur (Poudel).",
+        "Ranks the tags of similar posts by how often they occur (Poudel; Zangerle et al.).",
     ),
     "naive-bayes": Entry(
         "tagsmith.methods.classic.naive_bayes:NaiveBayes",

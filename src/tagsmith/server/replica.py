@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import Timeout
 
+from tagsmith.atomic import sweep
 from tagsmith.events import Deletion
 from tagsmith.model_file import editing_lock, reading_model, write_model
 from tagsmith.post import Post
@@ -90,6 +91,7 @@ class Replica:
             if not self.is_outdated and not self.mark.edits:
                 self.mark.posts = self.model.post_count
                 self.model.notes["served"] = asdict(self.mark)
+                sweep(self.path)
                 self.model.save(self.path)
                 self._stamp, self.is_saved = _stamp_of(self.path), True
 
@@ -129,7 +131,10 @@ class Replica:
                 self.mark.learned += tally.learned
                 self.mark.is_stale |= bool(tally.learned or tally.edits)
             elif isinstance(event, Deletion):
-                self.mark.is_stale |= bool(self.model.forget(event.ids, event.authors))
+                # A model trained on this store may hold an author's later posts, which must return.
+                gone = self.model.forget(event.ids)
+                gone += self.model.forget(authors=event.authors, for_good=False)
+                self.mark.is_stale |= bool(gone)
             elif event.topic == RULES:
                 self._edit(event.values)
             elif event.topic == WEIGHTS and event.values["lineage"] == self.mark.lineage:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, kernel, part, record
+from tagsmith.compiled import Array, Record, kernel, part, prefetch, quick_exp, record
 from tagsmith.methods.blend.batch import Batch
 from tagsmith.methods.blend.index import Index
 from tagsmith.methods.blend.phrases import gather_phrases
@@ -19,7 +19,7 @@ from tagsmith.methods.blend.signals import (
     describe_rival,
     describe_tag,
 )
-from tagsmith.methods.blend.terms import list_terms, tokens_of
+from tagsmith.methods.blend.terms import list_terms, prefetch_term, tokens_of, use_key
 from tagsmith.methods.blend.votes import gather_votes
 from tagsmith.methods.blend.workspace import CANDIDATES, Workspace, evidence_for, keep_best
 from tagsmith.methods.protocol import NO_TAG
@@ -35,14 +35,14 @@ class Advice(NamedTuple):
     """What a source outside the index, such as an encoder, has to say about some drafts."""
 
     hints: Array  # for each draft, tags that deserve a place among its candidates, or NO_TAG
-    signals: Callable[[Array], Array] | None = None  # further ones, given the candidates found
+    signals: Callable[[Array], Array | None] = lambda found: None  # further ones, for candidates
 
 
 # It is given drafts, and for each how many of the table's rows it may look at.
 Adviser = Callable[[Sequence[Post], Array], Advice]
 
 
-def no_advice(drafts: Sequence[Post], moments: Array) -> Advice:
+def no_advice(drafts: Sequence[Post], moments: Array | None = None) -> Advice:
     return Advice(np.zeros((len(drafts), 0), np.int32))
 
 
@@ -58,12 +58,12 @@ class Candidates(NamedTuple):
         shape = len(advice.hints), CANDIDATES
         return cls(advice.hints, np.zeros(shape, CANDIDATE), np.zeros(shape, SIGNALS))
 
-    def inputs(self, advice: Advice) -> Array:
+    def inputs(self, further: Array | None) -> Array:
         """For the ranker, by draft, candidate and signal. It spends the signals."""
         own = self.signals.view(np.float32).reshape(*self.found.shape, len(NAMES))
         own += 1
         np.log(own, out=own)
-        return np.concatenate([own, advice.signals(self.found)], axis=2) if advice.signals else own
+        return own if further is None else np.concatenate([own, further], axis=2)
 
 
 @kernel
@@ -90,7 +90,10 @@ def find_candidates(
 
         describe_draft(index, head, typed, draft, out.signals[i, 0])
         for rival in work.known[:known]:
-            describe_rival(work.evidence[rival.item], draft, out.signals[i, 0])
+            evidence = work.evidence[rival.item]
+            prefetch_term(index.terms, use_key(head.author, evidence.tag))
+            prefetch(index.tag_letters, index.tags[evidence.tag].first_letter)
+            describe_rival(evidence, draft, out.signals[i, 0])
         for place in range(CANDIDATES):
             out.signals[i, place] = out.signals[i, 0]
             out.found[i, place].tag = NO_TAG
@@ -119,35 +122,59 @@ def find_candidates(
 @part
 def _shortlist(index: Index, typed: Array, among: Array, work: Workspace) -> int:
     """Put the most promising known tags in `work.known`, and return their number."""
-    draft, count = work.draft[0], 0
-    scored = 0
-    for evidence in work.evidence[: draft.evidence]:
-        if evidence.linear != 0 and index.tags[evidence.tag].uses:
-            draft.linear_total += math.exp(min(evidence.linear, np.float32(40)))
-            scored += 1
-    draft.linear_total += max(index.totals[0].tags - scored, 1)
-
+    draft, totals = work.draft[0], index.totals[0]
     for tag in typed:
         evidence_for(draft, work.places, work.evidence, tag).voter = TYPED
     for tag in among:
         evidence_for(draft, work.places, work.evidence, tag)
+    count = 0
     for i in range(len(among) or draft.evidence):
-        place = work.places[among[i]] - 1 if len(among) else i
-        evidence = work.evidence[place]
-        promise = _promise(evidence)
-        is_promising = count < len(work.known) or promise > work.known[count - 1].value
-        if is_promising and evidence.voter != TYPED and index.tags[evidence.tag].uses:
-            count = keep_best(work.known, count, promise, place)
+        count = _offer(index, work.places[among[i]] - 1 if len(among) else i, count, work)
+
+    # Few of the tags that have links alone can beat those, so they get evidence only if they do.
+    total, least = np.float32(0), _least(work.known, count, among)
+    for linked in work.linked[: draft.linked]:
+        cell = work.by_links[linked]
+        if not totals.dead_tags or index.tags[linked].uses:
+            total += quick_exp(cell.linear) - np.float32(1)
+        if _linked_promise(cell) > least and not work.places[linked]:
+            evidence_for(draft, work.places, work.evidence, np.int32(linked))
+            count = _offer(index, draft.evidence - 1, count, work)
+            least = _least(work.known, count, among)
+        cell.linear = cell.lasting_share = cell.root_share = cell.linked = 0
+    draft.linear_total = max(total + totals.tags, 1)
     return count
+
+
+@part
+def _least(known: Array, count: int, among: Array) -> float:
+    """The promise that a further tag must beat."""
+    return math.inf if len(among) else known[-1].value if count == len(known) else -math.inf
+
+
+@part
+def _offer(index: Index, place: int, count: int, work: Workspace) -> int:
+    evidence = work.evidence[place]
+    cell = work.by_links[evidence.tag]
+    promise = _linked_promise(cell) + _promise(evidence)
+    is_promising = count < len(work.known) or promise > work.known[count - 1].value
+    if not is_promising or evidence.voter == TYPED or not index.tags[evidence.tag].uses:
+        return count
+    evidence.linear, evidence.lasting_share = cell.linear, cell.lasting_share
+    evidence.root_share, evidence.linked = cell.root_share, cell.linked
+    return keep_best(work.known, count, promise, place)
+
+
+@part
+def _linked_promise(cell: Record) -> float:
+    return np.float32(0.1) * cell.linear + np.float32(0.2) * cell.lasting_share
 
 
 @part
 def _promise(e: Record) -> float:
     """A rough score, only good enough to tell the best few dozen from the other thousand."""
     return (
-        0.1 * e.linear
-        + 0.2 * e.lasting_share
-        + 0.2 * (e.by_words + e.by_pairs + e.by_names)
+        0.2 * (e.by_words + e.by_pairs + e.by_names)
         + 0.4 * e.by_tag_words
         + 1.0 * e.by_typed_tags
         + 1.0 * e.by_fresh_posts

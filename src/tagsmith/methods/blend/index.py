@@ -27,9 +27,10 @@ FADES = (SECONDS_A_DAY / 20, SECONDS_A_DAY, 10 * SECONDS_A_DAY, 60 * SECONDS_A_D
 ADOPTION_FADE = 3 * SECONDS_A_DAY
 SHAPE_MASK = (1 << 18) - 1  # small enough to stay in the cache, where the hash table does not
 
-POST = record(
-    clock="f8", author="i4", first_tag="i4", tag_count="i4", inverse_length="f4", news="f4"
-)
+USUAL_TAGS = 5  # a post with more adds less to the heat of each
+
+POST = record(clock="f8", first_tag="i4", tag_count="i4", author="i4", news="f4")
+GLANCE = record(author="i4", inverse_length="f4")  # what scans read of a post, kept close together
 TAG_STATS = record(
     born="f8",
     last="f8",
@@ -51,6 +52,8 @@ TOTALS = record(
     postings="i8",
     links="i8",
     post_tags="i8",
+    dead_tags="i8",
+    own_author="i8",  # whom no flood guard holds back
 )
 
 
@@ -62,6 +65,7 @@ class Index(NamedTuple):
     postings: Array
     links: Array
     posts: Array  # by the table's row
+    glances: Array  # the same
     post_tags: Array
     tags: Array  # by the vocabulary's number
     tag_letters: Array
@@ -69,7 +73,7 @@ class Index(NamedTuple):
 
 
 def empty_index() -> Index:
-    kinds = (TOTALS, TERM, np.int32, LINK, POST, np.int32, TAG_STATS, np.int32)
+    kinds = (TOTALS, TERM, np.int32, LINK, POST, GLANCE, np.int32, TAG_STATS, np.int32)
     arrays = [np.zeros(1, kind) for kind in kinds]
     return Index._make([*arrays, np.zeros(SHAPE_MASK + 1, np.bool_)])
 
@@ -107,7 +111,8 @@ def add_post(index: Index, batch: Batch, i: int, keys: Array) -> None:
     for key in keys:
         _append(totals, index.terms, index.postings, key, head.row)
         words += key & KIND_MASK <= PAIR
-    post.inverse_length = 1 / math.sqrt(words + 4.0)
+    glance = index.glances[head.row]
+    glance.author, glance.inverse_length = head.author, 1 / math.sqrt(words + 4.0)
     totals.now = max(totals.now, head.clock) if totals.posts else head.clock
     totals.posts += 1
     totals.authors += len(postings_of(index, key_of(AUTHOR, head.author))) == 1
@@ -143,6 +148,7 @@ def recount(index: Index, tags: Array) -> None:
         if stats.uses == 0:
             _delete(index.terms, index.postings, key_of(SHAPE, shape_of(index, tag)), tag)
             index.totals[0].tags -= 1
+            index.totals[0].dead_tags += 1
 
 
 @kernel
@@ -162,8 +168,10 @@ def _count_use(index: Index, tag: int, row: int) -> None:
     is_first = post.author < 0 or postings_of(index, use_key(post.author, tag))[0] == row
     # A post may arrive late, so either it or the counts must be faded to meet the other.
     later, earlier = max(post.clock - stats.last, 0.0), max(stats.last - post.clock, 0.0)
+    voice = min(USUAL_TAGS / post.tag_count, 1.0)
     for i in range(len(FADES)):
-        stats.heat[i] = stats.heat[i] * math.exp(-later / FADES[i]) + math.exp(-earlier / FADES[i])
+        stats.heat[i] *= math.exp(-later / FADES[i])
+        stats.heat[i] += voice * math.exp(-earlier / FADES[i])
     stats.adoption *= math.exp(-later / ADOPTION_FADE)
     stats.adoption += is_first * math.exp(-earlier / ADOPTION_FADE)
     stats.born, stats.last = min(stats.born, post.clock), max(stats.last, post.clock)

@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, part, prefetch
+from tagsmith.compiled import Array, Record, part, prefetch, quick_exp, view
 from tagsmith.methods.blend.index import Index, postings_of
 from tagsmith.methods.blend.terms import KIND_MASK, LAST_WEIGHTED, rarity, slot_of, use_key
 
-MOST_LINKS = 127
+MOST_LINKS = 63
 LEARNING_RATE = 15.0
 SLOWING = 0.33  # a term's steps shrink with this power of its posts
 REVIEW_STEP = 0.5
 FREE_REPEATS, LATELY = 20, 500  # uses of a tag by one author, in so many of everyone's posts
 SHARE_MEMORY = 1000  # posts
+TRACE = np.float32(1e-20)  # marks a cell as touched, even by a weight of zero
 
 
 class Gradient(NamedTuple):
@@ -27,6 +28,12 @@ class Gradient(NamedTuple):
 
     by_tag: Array
     touched: Array
+    odds: Array  # beside `touched`
+
+
+@view
+def links_of(index: Index, term: Record) -> Array:
+    return index.links[term.first_link : term.first_link + term.links]
 
 
 @part
@@ -56,7 +63,8 @@ def news_value(index: Index, head: Record, tags: Array) -> float:
         while recent < min(len(own), repeats) and own[-1 - recent] >= head.row - LATELY:
             recent += 1
         repeats = recent
-    return (FREE_REPEATS / max(repeats, FREE_REPEATS)) ** 2 if index.totals[0].authors > 1 else 1.0
+    is_trusted = index.totals[0].authors < 2 or head.author == index.totals[0].own_author
+    return 1.0 if is_trusted else (FREE_REPEATS / max(repeats, FREE_REPEATS)) ** 2
 
 
 @part
@@ -71,25 +79,24 @@ def descend(
         term = index.terms[slot_of(index.terms, key)]
         if term.links:
             x = np.float32(scale * input_of(term.count, totals.posts))
-            for link in index.links[term.first_link : term.first_link + term.links]:
-                cell = by_tag[np.uint32(link.tag)]  # unsigned: no check for a negative index
-                gradient.touched[count] = link.tag  # kept only if new: quicker than a branch
-                count += not cell.is_touched
-                cell.is_touched = True
-                cell.value += x * link.weight
+            count = _add_links(links_of(index, term), x, by_tag, gradient.touched, count)
 
-    total, others = 0.0, totals.tags
-    for tag in gradient.touched[:count]:
-        is_living = index.tags[tag].uses > 0
-        by_tag[tag].value = is_living * math.exp(min(by_tag[tag].value, np.float32(40)))
-        total, others = total + by_tag[tag].value, others - is_living
-    total += max(others, 1)  # every other tag scores 0
+    touched, odds = gradient.touched[:count], gradient.odds[:count]
+    for i in range(count):
+        cell = by_tag[touched[i]]
+        odds[i], cell.value = cell.value, 0
+    total = _exponentiate(odds) + totals.tags - count  # every other tag scores 0
+    if totals.dead_tags:
+        for i in range(count):
+            if not index.tags[touched[i]].uses:
+                total, odds[i] = total - odds[i] + 1, 0
     mass = math.sqrt(len(tags))  # a post stuffed with tags says little about each
-    for tag in gradient.touched[:count]:
-        by_tag[tag].value *= -mass / total
+    fall = np.float32(-mass / max(total, 1))
+    for i in range(count):
+        by_tag[touched[i]].value += fall * odds[i]
     for tag in tags:
         by_tag[tag].value += mass / len(tags)
-        by_tag[tag].is_true = True
+        by_tag[tag].truth = 1
 
     for key in keys:
         term = index.terms[slot_of(index.terms, key)]
@@ -100,27 +107,49 @@ def descend(
             rate = 0.0 if is_review else news / min(term.count, SHARE_MEMORY)
             _update(index, term, tags, by_tag, np.float32(step), np.float32(rate))
 
-    for listed in (gradient.touched[:count], tags):
-        for tag in listed:
-            by_tag[tag].value, by_tag[tag].is_touched, by_tag[tag].is_true = 0, False, False
+    for place in touched:
+        by_tag[place].value = 0
+    for tag in tags:
+        by_tag[tag].value = by_tag[tag].truth = 0
+
+
+@part
+def _add_links(links: Array, x: np.float32, by_tag: Array, touched: Array, count: int) -> int:
+    at = np.uint64(count)  # unsigned, like the tags: no check for a negative index
+    for link in links:
+        cell = by_tag[np.uint32(link.tag)]
+        touched[at] = link.tag  # kept only if new: quicker than a branch
+        at += np.uint64(cell.value == 0)
+        cell.value += x * link.weight + TRACE
+    return np.int64(at)
+
+
+@part
+def _exponentiate(values: Array) -> float:
+    total = np.float32(0)
+    for i in range(len(values)):
+        values[i] = quick_exp(values[i])
+        total += values[i]
+    return total
 
 
 @part
 def _update(
     index: Index, term: Record, tags: Array, by_tag: Array, step: np.float32, rate: np.float32
 ) -> None:
-    linked = 0
-    for link in index.links[term.first_link : term.first_link + term.links]:
+    linked = np.float32(0)
+    for link in links_of(index, term):
         cell = by_tag[np.uint32(link.tag)]
-        link.weight += step * cell.value
-        link.share += rate * (np.float32(cell.is_true) - link.share)
-        linked += cell.is_true
+        value, truth = cell.value, cell.truth
+        link.weight += step * value
+        link.share += rate * (truth - link.share)
+        linked += truth
     if linked == len(tags) or (rate == 0 and term.links == MOST_LINKS):
         return
     for tag in tags:
         is_linked = False
         if linked:
-            for link in index.links[term.first_link : term.first_link + term.links]:
+            for link in links_of(index, term):
                 is_linked |= link.tag == tag
         if not is_linked:
             link = index.links[_place_for_link(index.totals[0], index.links, term)]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagsmith.compiled import Array, grown, kernel, record, runs
-from tagsmith.methods.blend.batch import MOST_TAGS, Batch, batch_of_rows
+from tagsmith.compiled import Array, ahead, grown, kernel, record, runs
+from tagsmith.methods.blend.batch import MOST_TAGS, STRANGER, Batch, batch_of_rows
 from tagsmith.methods.blend.index import (
     LINK,
     Index,
@@ -27,15 +27,18 @@ LEARN, INDEX, REVIEW = range(3)
 FULLEST = 0.7  # of the hash table
 ROWS_AT_ONCE = 2000
 LINKS_A_POST = 3 * MOST_LINKS * MOST_TERMS  # the most by which one post can grow `links`
-_CELL = record(value="f4", is_touched="?", is_true="?")
+_CELL = record(value="f4", truth="f4")
 
 
 class Memory:
     def __init__(self, table: PostTable) -> None:
         self.table = table
         self.index = empty_index()
+        self.index.totals["own_author"] = STRANGER if table.own_author is None else table.own_author
         self._keys = np.zeros(MOST_TERMS, np.int64)
-        self._gradient = Gradient(np.zeros(1, _CELL), np.zeros(1, np.int32))
+        self._gradient = Gradient(
+            *map(np.zeros, (1, LINKS_A_POST, LINKS_A_POST), (_CELL, np.uint32, np.float32))
+        )
         self._spelled_tags = self._spelled_letters = 0
         # Usual sizes for so many posts. Growing there step by step would copy everything often.
         self._make_room_for_terms(8 * len(table))
@@ -45,20 +48,23 @@ class Memory:
         )
 
     def learn(self, rows: Sequence[int], task: int = LEARN) -> None:
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            batch = self.prepare(rows[start : start + ROWS_AT_ONCE])
+        self.make_room()
+        starts = range(0, len(rows), ROWS_AT_ONCE)
+        batches = (batch_of_rows(self.table, rows[at : at + ROWS_AT_ONCE]) for at in starts)
+        for batch in ahead(batches) if len(starts) > 1 else batches:
             self.add(batch, 0, len(batch.heads), task)
 
-    def prepare(self, rows: Sequence[int]) -> Batch:
-        """The rows as a batch, with room made for them."""
+    def make_room(self) -> None:
+        """For the table's new rows and tags."""
         self._spell_new_tags()
         index, table = self.index, self.table
-        if len(index.posts) < len(table.alive) or len(index.post_tags) < len(table.tags):
+        rows = max(len(table.alive), len(table.author_names))  # workspaces count authors by it
+        if len(index.posts) < rows or len(index.post_tags) < len(table.tags):
             self.index = index._replace(
-                posts=grown(index.posts, len(table.alive)),
+                posts=grown(index.posts, rows),
+                glances=grown(index.glances, rows),
                 post_tags=grown(index.post_tags, len(table.tags)),
             )
-        return batch_of_rows(table, rows)
 
     def add(self, batch: Batch, start: int, stop: int, task: int = LEARN) -> None:
         while True:
@@ -133,7 +139,7 @@ class Memory:
         tags["first_letter"][first : len(keys)] = start + offsets[:-1]
         tags["last_letter"][first : len(keys)] = start + offsets[1:]
         self.index = self.index._replace(tags=tags, tag_letters=tag_letters)
-        self._gradient = Gradient(*(grown(array, len(keys) + 1) for array in self._gradient))
+        self._gradient = self._gradient._replace(by_tag=grown(self._gradient.by_tag, len(keys)))
         self._spelled_tags, self._spelled_letters = len(keys), end
 
 

@@ -38,7 +38,7 @@ MOST_REASONS = 4
 
 class BlendSettings(protocol.Settings):
     examples: int = Field(
-        25_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
+        16_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
     )
     coin: bool = Field(True, description="Make new tags from the draft's own words.")
 
@@ -83,7 +83,7 @@ class Blend:
         batch, out = self._candidates(drafts, among, advice)
         tags = out.found["tag"]
         is_offered = out.found["is_filled"] if self._settings.coin else tags != NO_TAG
-        values = self._ranker.probabilities(out.inputs(advice)) * is_offered
+        values = self._ranker.probabilities(out.inputs(advice.signals(out.found))) * is_offered
         return Scores(tags, values, partial(_coined, drafts, batch, out.found))
 
     def related(self, tag: int) -> Scores:
@@ -93,7 +93,7 @@ class Blend:
         tag = self._memory.table.vocabulary.numbers.get(key)
         if tag is None or not self._memory.index.tags[tag]["uses"]:
             return [SPELLED, "a new tag"]
-        batch, out = self._candidates([draft], [tag], no_advice([draft], ANY_TAG))
+        batch, out = self._candidates([draft], [tag], no_advice([draft]))
         reasons = reasons_for(self._memory, draft, batch, tag, out.signals[0, 0])
         return list(islice(reasons, MOST_REASONS))
 

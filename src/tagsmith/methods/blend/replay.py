@@ -5,12 +5,13 @@ ones. So no signal can have seen the post itself or any after it.
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.compiled import Array, kernel
-from tagsmith.methods.blend.batch import batch_of_drafts
+from tagsmith.compiled import Array, ahead, kernel
+from tagsmith.methods.blend.batch import Batch, batch_of_drafts, batch_of_rows
 from tagsmith.methods.blend.candidates import (
     ANY_TAG,
     Adviser,
@@ -46,6 +47,18 @@ class Plan(NamedTuple):
     moments: Array
 
 
+class Stride(NamedTuple):
+    """A run of rows to learn, and the examples that fall due on the way."""
+
+    rows: range
+    posts: Batch
+    reviewed: Batch
+    due: slice  # of the plan
+    drafts: list[Post]
+    asked: Batch  # the drafts
+    answers: list[list[int]]
+
+
 def plan_examples(posts: int, most: int, rng: np.random.Generator, first: int = 1) -> Plan:
     """Examples from the rows from `first` on."""
     count = min(most, DRAFTS_A_POST * max(posts - first, 0))
@@ -67,37 +80,49 @@ def replay(
     table, shape = memory.table, (len(plan.rows), CANDIDATES)
     inputs, worth = np.zeros((*shape, signals), np.float32), np.zeros(shape[0], np.float32)
     examples = Examples(inputs, np.zeros(shape, np.bool_), np.zeros(shape, np.bool_), worth)
-    for rows in _strides(len(table)):
-        posts, learned = memory.prepare(rows), 0
-        due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))
-        drafts, answers = _drafts(table, plan.rows[due].tolist(), rng)
-        batch, work = batch_of_drafts(table, drafts), workspace_for(memory.index)
-        advice = adviser(drafts, plan.moments[due])
-        out = Candidates.room_for(advice)
-        for i, moment in enumerate((plan.moments[due] - rows.start).tolist()):
-            if moment > learned:
-                memory.add(posts, learned, moment)
-                learned = moment
-            find_candidates(memory.index, batch, i, i + 1, ANY_TAG, work, out)
-        memory.add(posts, learned, len(rows))
-        # As many earlier posts again, or the linear model would know the latest weeks alone.
-        memory.learn(rng.integers(0, rows.stop, len(rows)).tolist(), REVIEW)
-
-        examples.inputs[due], examples.is_filled[due] = out.inputs(advice), out.found["is_filled"]
-        examples.worth[due] = [1 / max(len(tags), 1) for tags in answers]
-        bounds = np.cumsum([0, *map(len, answers)])
-        tags = np.array([tag for own in answers for tag in own], np.int32)
-        _mark_right(memory.index, out.found, tags, bounds, examples.is_right[due])
-        progress(rows.stop / len(table))
+    memory.make_room()
+    work = workspace_for(memory.index)
+    with ThreadPoolExecutor(1) as recorder:
+        recorded = []
+        for stride in ahead(_strides(table, plan, rng)):
+            advice, learned = adviser(stride.drafts, plan.moments[stride.due]), 0
+            out = Candidates.room_for(advice)
+            for i, moment in enumerate((plan.moments[stride.due] - stride.rows.start).tolist()):
+                if moment > learned:
+                    memory.add(stride.posts, learned, moment)
+                    learned = moment
+                find_candidates(memory.index, stride.asked, i, i + 1, ANY_TAG, work, out)
+            memory.add(stride.posts, learned, len(stride.rows))
+            memory.add(stride.reviewed, 0, len(stride.reviewed.heads), REVIEW)
+            further = advice.signals(out.found)
+            recorded.append(recorder.submit(_record, memory.index, stride, out, further, examples))
+            progress(stride.rows.stop / len(table))
+        for each in recorded:
+            each.result()
     return examples
 
 
-def _strides(posts: int) -> Iterator[range]:
-    start = 0
-    while start < posts:
-        stride = min(max(start // 10, 20), ROWS_AT_ONCE)
-        yield range(start, min(start + stride, posts))
-        start += stride
+def _record(
+    index: Index, stride: Stride, out: Candidates, further: Array | None, examples: Examples
+) -> None:
+    due, answers = stride.due, stride.answers
+    examples.inputs[due], examples.is_filled[due] = out.inputs(further), out.found["is_filled"]
+    examples.worth[due] = [1 / max(len(tags), 1) for tags in answers]
+    bounds = np.cumsum([0, *map(len, answers)])
+    tags = np.array([tag for own in answers for tag in own], np.int32)
+    _mark_right(index, out.found, tags, bounds, examples.is_right[due])
+
+
+def _strides(table: PostTable, plan: Plan, rng: np.random.Generator) -> Iterator[Stride]:
+    rows = range(0)
+    while rows.stop < len(table):
+        rows = range(len(table))[rows.stop :][: min(max(rows.stop // 10, 20), ROWS_AT_ONCE)]
+        due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))
+        drafts, answers = _drafts(table, plan.rows[due].tolist(), rng)
+        # As many earlier posts again, or the linear model would know the latest weeks alone.
+        reviewed = batch_of_rows(table, rng.integers(0, rows.stop, len(rows)).tolist())
+        asked = batch_of_drafts(table, drafts)
+        yield Stride(rows, batch_of_rows(table, rows), reviewed, due, drafts, asked, answers)
 
 
 def _drafts(

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, part
+from tagsmith.compiled import Array, Record, part, quick_exp
 from tagsmith.methods.blend.index import ADOPTION_FADE, FADES, Index, postings_of
 from tagsmith.methods.blend.phrases import overlap, plain_uses
 from tagsmith.methods.blend.terms import AUTHOR, key_of, use_key
@@ -17,7 +17,7 @@ from tagsmith.text import scanner
 
 NAMES = """
     has_time gap has_author author_posts author_silence tags_a_post novelty posts pace
-    words unknown_words typed_tags nearest best_spelled_rate
+    words unknown_words substance typed_tags nearest best_spelled_rate
     community top_linear top_word top_neighbours top_habit top_trend
 
     linear linear_share lasting_share best_lasting_share by_words best_word by_pairs best_pair
@@ -52,7 +52,7 @@ def describe_draft(index: Index, head: Record, typed: Array, draft: Record, out:
     out.tags_a_post, out.novelty = draft.tags_a_post, 10 * draft.novelty
     out.posts, out.pace = totals.posts / 100, draft.span / MINUTES
     out.community = min(totals.authors, 30)
-    out.words = draft.words
+    out.words, out.substance = draft.words, 3 * draft.weight
     for tag in typed:
         out.typed_tags += index.tags[tag].uses > 0
     out.unknown_words = 10 * (1 - draft.known_words / max(draft.words, 1))
@@ -71,7 +71,7 @@ def describe_rival(evidence: Record, draft: Record, out: Record) -> None:
 
 @part
 def _linear_share(evidence: Record, draft: Record) -> float:
-    return math.exp(min(evidence.linear, 40)) / draft.linear_total
+    return quick_exp(evidence.linear) / draft.linear_total
 
 
 @part
@@ -103,11 +103,11 @@ def describe_tag(index: Index, tag: int, author: int, grams: Array, out: Record)
     idle = now - stats.last
     out.uses, out.authors, out.company = stats.uses, stats.authors, stats.company / stats.uses
     out.age, out.idle = (now - stats.born) / MINUTES, idle / MINUTES
-    out.hour = 3 * stats.heat[0] * math.exp(-idle / FADES[0])
-    out.day = 3 * stats.heat[1] * math.exp(-idle / FADES[1])
-    out.ten_days = 3 * stats.heat[2] * math.exp(-idle / FADES[2])
-    out.two_months = 3 * stats.heat[3] * math.exp(-idle / FADES[3])
-    out.adoption = 3 * stats.adoption * math.exp(-idle / ADOPTION_FADE)
+    out.hour = 3 * stats.heat[0] * quick_exp(-idle / FADES[0])
+    out.day = 3 * stats.heat[1] * quick_exp(-idle / FADES[1])
+    out.ten_days = 3 * stats.heat[2] * quick_exp(-idle / FADES[2])
+    out.two_months = 3 * stats.heat[3] * quick_exp(-idle / FADES[3])
+    out.adoption = 3 * stats.adoption * quick_exp(-idle / ADOPTION_FADE)
     if author >= 0:
         own = postings_of(index, use_key(author, tag))
         if len(own):

@@ -96,7 +96,12 @@ def slot_of(terms: Array, key: int) -> int:
 @part
 def prefetch_terms(terms: Array, keys: Array) -> None:
     for key in keys:
-        prefetch(terms, key >> 4 & len(terms) - 1)
+        prefetch_term(terms, key)
+
+
+@part
+def prefetch_term(terms: Array, key: int) -> None:
+    prefetch(terms, key >> 4 & len(terms) - 1)
 
 
 @view

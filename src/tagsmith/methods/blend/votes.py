@@ -6,7 +6,7 @@ import numpy as np
 
 from tagsmith.compiled import Array, Record, part, prefetch
 from tagsmith.methods.blend.index import Index, tags_of
-from tagsmith.methods.blend.linear import input_of, input_scale
+from tagsmith.methods.blend.linear import input_of, input_scale, links_of
 from tagsmith.methods.blend.terms import (
     AUTHOR,
     DAY,
@@ -31,6 +31,7 @@ COMMON = 0.25  # in rarity: about one post in twenty, of 100,000
 TURNS = 8  # the posts that another author may have in one window
 REACH = 4  # how many windows back a scan goes to get past one author's flood
 FRESH = 2 * SECONDS_A_DAY
+STRONG = 0.1  # a link's share, for its tag to be weighed whatever else speaks for it
 VOTERS = 12  # of a window vote at once; the rest only if they prove to be neighbours
 
 
@@ -51,11 +52,12 @@ def gather_votes(index: Index, keys: Array, author: int, work: Workspace) -> Non
             continue
         draft.known_words += kind == WORD
         weight = rarity(term.count, posts)
-        _read_links(index, term, scale * input_of(term.count, posts), weight, work)
         size = _window_size(kind, term.count, weight)
+        rows = work.window[: _window(index, term, size, author, work) if size else 0]
+        # Meanwhile, the window's posts arrive from memory.
+        _read_links(index, term, scale * input_of(term.count, posts), weight, work)
         if size == 0:
             continue
-        rows = work.window[: _window(index, term, size, author, work)]
         if kind in (AUTHOR, EVERYONE, DAY):
             _vote_by_time(index, kind, rows, work)
         else:
@@ -76,37 +78,41 @@ def _window_size(kind: int, posts: int, weight: float) -> int:
 @part
 def _read_links(index: Index, term: Record, x: float, weight: float, work: Workspace) -> None:
     draft, trust = work.draft[0], np.float32(term.count / (term.count + 2))
-    for link in index.links[term.first_link : term.first_link + term.links]:
-        evidence = evidence_for(draft, work.places, work.evidence, link.tag)
-        evidence.linear += np.float32(x) * link.weight
-        evidence.lasting_share += np.float32(weight) * trust * link.share
-        evidence.root_share += np.float32(weight) * trust * np.sqrt(link.share)
-        evidence.linked += np.float32(weight)
-        evidence.best_lasting_share = max(evidence.best_lasting_share, trust * link.share)
+    rare, count = np.float32(weight), np.uint64(draft.linked)
+    for link in links_of(index, term):
+        tag, share = np.uint32(link.tag), link.share
+        cell = work.by_links[tag]
+        work.linked[count] = tag  # kept only if new: quicker than a branch
+        count += np.uint64(cell.linked == 0)
+        cell.linear += np.float32(x) * link.weight
+        cell.lasting_share += rare * trust * share
+        cell.root_share += rare * trust * np.sqrt(share)
+        cell.linked += rare
+        if share > STRONG:
+            evidence = evidence_for(draft, work.places, work.evidence, link.tag)
+            evidence.best_lasting_share = max(evidence.best_lasting_share, trust * share)
+    draft.linked = count
 
 
 @part
 def _window(index: Index, term: Record, size: int, author: int, work: Workspace) -> int:
     """Fill `work.window` with a term's posts, newest first. Other authors get a few each."""
-    count, end = 0, term.start + term.count
-    turns = max(TURNS, size // max(index.totals[0].authors, 1))  # a lone account may fill it
-    for row in index.postings[max(term.start, end - size) : end]:
-        prefetch(index.posts, row)
-    for at in range(end - 1, max(term.start, end - REACH * size) - 1, -1):
-        row = index.postings[at]
-        poster = index.posts[row].author
-        if poster >= 0 and poster != author:
-            if work.turns[poster] == turns:
-                continue
-            work.turns[poster] += 1
-        work.window[count] = row
-        if count < VOTERS:
-            prefetch(index.post_tags, index.posts[row].first_tag)
+    totals, count = index.totals[0], 0
+    turns = max(TURNS, size // max(totals.authors, 1))  # a lone account may fill it
+    for row in index.postings[term.start : term.start + term.count][: -REACH * size - 1 : -1]:
+        poster = index.glances[np.uint32(row)].author
+        had = work.turns[np.uint32(poster + 1)]
+        if had >= turns and poster >= 0 and poster != author and poster != totals.own_author:
+            continue
+        work.turns[np.uint32(poster + 1)] = had + 1
+        work.window[np.uint64(count)] = row
         count += 1
         if count == size:
             break
-    for row in work.window[:count]:
-        work.turns[max(index.posts[row].author, 0)] = 0
+    for place in work.window[:count]:
+        work.turns[np.uint32(index.glances[place].author + 1)] = 0
+    for place in work.window[: min(count, VOTERS)]:
+        prefetch(index.posts, place)
     return count
 
 
@@ -121,10 +127,10 @@ def _vote_by_content(
     if kind == TAG_WORD:
         likeness *= np.float32(0.5)
     draft.weight += likeness
-    near = draft.near
+    near = np.uint64(draft.near)
     for row in rows:
         work.near[near] = row
-        near += work.similarity[row] == 0
+        near += np.uint64(work.similarity[row] == 0)
         work.similarity[row] += likeness
     draft.near = near
     for row in voters:
@@ -179,10 +185,12 @@ def _vote_by_time(index: Index, kind: int, rows: Array, work: Workspace) -> None
 def _vote_by_neighbours(index: Index, author: int, work: Workspace) -> None:
     """The posts that share the most with the draft vote too, the nearest by far the loudest."""
     draft, now = work.draft[0], index.totals[0].now
-    count, scale = 0, 2 / math.sqrt(draft.weight + 1)
+    count, least, scale = 0, np.float32(0), np.float32(2 / math.sqrt(draft.weight + 1))
     for row in work.near[: draft.near]:
-        similarity = work.similarity[row] * index.posts[row].inverse_length * scale
-        count = keep_best(work.neighbours, count, similarity, row)
+        similarity = work.similarity[row] * index.glances[row].inverse_length * scale
+        if similarity > least:
+            count = keep_best(work.neighbours, count, similarity, np.int64(row))
+            least = work.neighbours[-1].value if count == len(work.neighbours) else least
         work.similarity[row] = 0
     total = 1e-3
     for neighbour in work.neighbours[:count]:

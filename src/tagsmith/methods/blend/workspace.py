@@ -48,6 +48,8 @@ EVIDENCE = record(
     hinted="f4",  # by an adviser
     phrase="i4",  # one more than the number of the phrase that spells it, or 0
 )
+# What the linear model says of a tag. It speaks of thousands for each draft, so these are small.
+LINKED = record(linear="f4", lasting_share="f4", root_share="f4", linked="f4")
 # Consecutive words of the draft, as a possible tag.
 PHRASE = record(shape="i8", first="i4", last="i4", letters="i4", repeats="i4")
 WORD_FACTS = record(
@@ -59,6 +61,7 @@ WORD_FACTS = record(
 )
 DRAFT = record(
     evidence="i8",
+    linked="i8",
     near="i8",
     phrases="i8",
     words="f8",
@@ -82,6 +85,8 @@ class Workspace(NamedTuple):
     similarity: Array  # by row
     near: Array  # the rows that have a similarity
     neighbours: Array
+    by_links: Array  # by tag
+    linked: Array  # the tags that have any
     places: Array  # by tag: one more than its place in `evidence`, or 0
     evidence: Array
     words: Array
@@ -97,11 +102,13 @@ def workspace_for(index: Index) -> Workspace:
     return Workspace(
         draft=np.zeros(1, DRAFT),
         keys=np.zeros(MOST_TERMS, np.int64),
-        window=np.zeros(WINDOW, np.int32),
-        turns=np.zeros(rows, np.int32),
+        window=np.zeros(WINDOW, np.uint32),
+        turns=np.zeros(rows + 1, np.uint8),
         similarity=np.zeros(rows, np.float32),
-        near=np.zeros(rows + 1, np.int32),
+        near=np.zeros(rows + 1, np.uint32),
         neighbours=np.zeros(NEIGHBOURS, RANKED),
+        by_links=np.zeros(tags, LINKED),
+        linked=np.zeros(tags + 1, np.uint32),
         places=np.zeros(tags, np.int32),
         evidence=np.zeros(tags, EVIDENCE),
         words=np.zeros(MOST_TOKENS, WORD_FACTS),

@@ -1,6 +1,7 @@
 """The encoder's candidates and signals. Like blend's own, they rest on earlier posts only."""
 
 import math
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -13,15 +14,23 @@ from tagsmith.methods.blend.terms import TAG, key_of
 from tagsmith.methods.blend.workspace import RANKED, keep_best
 from tagsmith.methods.blend_deep.meanings import Meanings
 from tagsmith.methods.protocol import NO_TAG
+from tagsmith.table import NOBODY
 
-_FOR_A_TAG = ["like_its_posts", "like_its_nearest", "like_its_name", "by_like_posts"]
-NAMES = [*_FOR_A_TAG, *(f"{name}_behind_best" for name in _FOR_A_TAG), "nearest_meaning"]
+Votes = dict[int, float]
+
+_FOR_A_TAG = """
+    like_its_newest like_its_posts like_its_nearest among_its_posts like_its_name
+    by_like_posts by_likest_posts
+""".split()  # noqa: SIM905
+_BEHIND = [f"{name}_behind_best" for name in _FOR_A_TAG]
+NAMES = [*_FOR_A_TAG, *_BEHIND, "cohesion", "nearest_meaning"]
+COSINES = 5  # the first of those
 
 SEARCHED = 50_000  # the newest posts, among which the most alike are looked for
-LIKE_POSTS, HINTS_BY_POSTS, HINTS_BY_NAME = 40, 10, 5
-SHARPNESS = 15  # a post whose cosine is 0.1 less has e^-1.5 of the vote
+LIKE_POSTS, HINTS_BY_POSTS, HINTS_BY_NAME = 100, 10, 5
+SOFT, SHARP = 10, 30  # a post whose cosine is 0.1 less has e^-1 of the vote, or e^-3
 TURNS = 8  # of one author among the like posts
-TAG_POSTS = 30  # a tag's newest, which stand for it
+NEWEST, OLDER = 20, 60  # of a tag's posts, which stand for it; the older ones are evenly spaced
 DRAFTS_AT_ONCE = 256
 
 
@@ -44,26 +53,32 @@ def advise(memory: Memory, meanings: Meanings, vectors: Array, moments: Array) -
     hints[:, HINTS_BY_POSTS:] = np.where(named["value"] > 0, named["item"], NO_TAG)
 
     votes = [_votes(memory, posts) for posts in like.tolist()]
-    for own, voted in zip(hints, votes, strict=True):
+    for own, (voted, _) in zip(hints, votes, strict=True):
         best = sorted(voted, key=voted.__getitem__, reverse=True)[:HINTS_BY_POSTS]
         own[: len(best)] = best
     nearest = like["value"][:, 0]
     return Advice(hints, partial(_signals, memory, meanings, vectors, moments, votes, nearest))
 
 
-def _votes(memory: Memory, like_posts: list[tuple[float, int]]) -> dict[int, float]:
-    table, total = memory.table, 0.0
-    votes: dict[int, float] = {}
-    turns: dict[int, int] = {}
+def _votes(memory: Memory, like_posts: list[tuple[float, int]]) -> tuple[Votes, Votes]:
+    """Each tag's share of the like posts: with all of them heard, and with the likest loudest."""
+    table, turns, heard = memory.table, Counter[int](), []
     for cosine, row in like_posts:
-        author = table.authors[row] if cosine > 0 else None
-        if author is None or (author >= 0 and turns.get(author, 0) == TURNS):
-            continue
-        turns[author], vote = turns.get(author, 0) + 1, math.exp(SHARPNESS * cosine)
-        total += vote
-        for tag in table.tags_of(row):
-            votes[tag] = votes.get(tag, 0) + vote
-    return {tag: vote / total for tag, vote in votes.items()}
+        if cosine > 0:
+            turns[author := table.authors[row]] += 1
+            if author in (NOBODY, table.own_author) or turns[author] <= TURNS:
+                heard.append((cosine, table.tags_of(row)))
+
+    def shares(sharpness: float) -> Votes:
+        votes: Votes = {}
+        weights = [math.exp(sharpness * cosine) for cosine, _ in heard]
+        total = sum(weights)
+        for weight, (_, tags) in zip(weights, heard, strict=True):
+            for tag in tags:
+                votes[tag] = votes.get(tag, 0) + weight / total
+        return votes
+
+    return shares(SOFT), shares(SHARP)
 
 
 def _signals(
@@ -71,7 +86,7 @@ def _signals(
     meanings: Meanings,
     vectors: Array,
     moments: Array,
-    votes: list[dict[int, float]],
+    votes: list[tuple[Votes, Votes]],
     nearest: Array,
     found: Array,
 ) -> Array:
@@ -79,13 +94,15 @@ def _signals(
     out = np.zeros((*found.shape, len(NAMES)), np.float32)
     total = np.zeros(vectors.shape[1], np.float32)
     _compare(memory.index, meanings.posts, meanings.names, vectors, moments, tags, total, out)
-    out[..., :3] *= 6  # to about the spread of the other signals
+    out[..., -1] = nearest[:, None]
+    out *= 6  # to about the spread of the other signals
     shares = [
-        [voted.get(tag, 0) for tag in row] for voted, row in zip(votes, tags.tolist(), strict=True)
+        [[voted.get(tag, 0) for tag in row] for voted in both]
+        for both, row in zip(votes, tags.tolist(), strict=True)
     ]
-    out[..., 3] = np.log1p(100 * np.array(shares, np.float32).reshape(tags.shape))
-    out[..., own:-1] = out[..., :own].max(axis=1, keepdims=True) - out[..., :own]
-    out[..., -1] = 6 * nearest[:, None]
+    by_kind = np.array(shares, np.float32).reshape(len(tags), 2, tags.shape[1])
+    out[..., COSINES:own] = np.log1p(200 * by_kind.transpose(0, 2, 1))
+    out[..., own : 2 * own] = out[..., :own].max(axis=1, keepdims=True) - out[..., :own]
     return out
 
 
@@ -110,24 +127,37 @@ def _compare(
     total: Array,
     out: Array,
 ) -> None:
-    """A draft's cosine to the mean of each tag's newest posts, to the nearest, and to its name."""
+    """Fill in the cosines of each draft to its tags, and how alike each tag's posts are."""
     for i in range(len(tags)):
         for place in range(tags.shape[1]):
-            if tags[i, place] == NO_TAG:
-                continue
-            rows = postings_of(index, key_of(TAG, tags[i, place]))
-            end = len(rows)
-            while end and rows[end - 1] >= moments[i]:
-                end -= 1
-            for d in range(len(total)):
-                total[d] = 0
-            for row in rows[max(end - TAG_POSTS, 0) : end]:
-                post = posts[row]
-                out[i, place, 1] = max(out[i, place, 1], _dot(vectors[i], post))
-                for d in range(len(total)):
-                    total[d] += post[d]
-            out[i, place, 0] = _dot(vectors[i], total) / math.sqrt(_dot(total, total) + 1e-9)
-            out[i, place, 2] = _dot(vectors[i], names[tags[i, place]])
+            if tags[i, place] != NO_TAG:
+                rows = postings_of(index, key_of(TAG, tags[i, place]))
+                end = len(rows)
+                while end and rows[end - 1] >= moments[i]:
+                    end -= 1
+                _compare_posts(vectors[i], posts, rows[:end], total, out[i, place])
+                out[i, place, 4] = _dot(vectors[i], names[tags[i, place]])
+
+
+@part
+def _compare_posts(vector: Array, posts: Array, rows: Array, total: Array, out: Array) -> None:
+    for d in range(len(total)):
+        total[d] = 0
+    count, older, density = min(len(rows), NEWEST + OLDER), len(rows) - NEWEST, 0.0
+    for n in range(count):
+        at = len(rows) - 1 - n if n < NEWEST else (n - NEWEST) * older // (count - NEWEST)
+        post = posts[rows[at]]
+        cosine = _dot(vector, post)
+        out[2] = max(out[2], cosine)
+        density += math.exp(SOFT * cosine) / count
+        for d in range(len(total)):
+            total[d] += post[d]
+        if n == min(count, NEWEST) - 1:
+            out[0] = _dot(vector, total) / math.sqrt(_dot(total, total) + 1e-9)
+    if count:
+        squares = _dot(total, total)
+        out[1], out[3] = _dot(vector, total) / math.sqrt(squares + 1e-9), math.log(density) / SOFT
+        out[-2] = max(squares - count, 0) / max(count * (count - 1), 1)  # their mean cosine
 
 
 @part
