@@ -21,7 +21,7 @@ from playwright.sync_api import expect, sync_playwright
 from tagsmith import Post, Recommender
 
 MANUAL = Path(__file__).parents[2] / "docs/app.md"
-PATIENCE = 25_000  # milliseconds; the first run compiles
+PATIENCE = 120_000  # milliseconds; the first run compiles
 # As Markdown or as HTML, each would make an element, and so would no longer match as text.
 HOSTILE = "**b** ![i](/i.png) <img src=/i.png> :red[r] $m$"
 BIRDS = "A heron on its nest in the reeds"
@@ -152,6 +152,11 @@ def test_composing_and_learning_a_post(visit, app):
     press(page, "Copy")
     assert page.evaluate("navigator.clipboard.readText()") == post
 
+    page.locator(".draft").get_by_role("button", name="Clear").click()
+    expect(draft).to_have_value("")
+    page.keyboard.press("ControlOrMeta+z")
+    expect(draft).to_have_value(f"{post} ")
+
     enter(page, "Writing as", "user3")
     page.get_by_role("button", name="Learn").dblclick()
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
@@ -160,7 +165,8 @@ def test_composing_and_learning_a_post(visit, app):
     expect(page.get_by_text("The post is forgotten.")).to_be_visible()
     assert post not in [p.text for p in saved(app).posts()]
 
-    draft.fill("heron " * 50)
+    draft.fill("")
+    draft.press_sequentially("heron " * 50, delay=5)  # faster than the answers come
     expect(page.get_by_label("Length")).to_have_text("19 over")
     expect(page.get_by_text("No tag fits on X")).to_be_visible()
     assert not app.x.requests  # a platform is asked only on a click
@@ -182,6 +188,8 @@ def test_uploading_training_tagging_and_downloading(visit, app):
     expect(page.get_by_role("combobox", name="Model")).to_have_value("mine")
     model = download(page, "Download the model").read_bytes()
     assert model == next(app.home.glob("kept/*/mine.tagsmith")).read_bytes()
+    press(page, "Add to the chosen model")
+    expect(page.get_by_text("mine learned 0 posts; left out 120 repeated")).to_be_visible()
 
     press(page, "Tag a file", "tab")
     upload(page, "new.csv", f"text\n{BIRDS}\n".encode())
@@ -247,7 +255,11 @@ def test_rules_and_forgetting_reach_the_file(visit, app):
     page.get_by_role("textbox", name="Alias").fill("#Bikes")
     page.get_by_role("textbox", name="Means").fill("#BikeLanes")
     press(page, "Add")
-    expect(page.get_by_text("#bikes means #BikeLanes")).to_be_visible()
+    expect(alias := page.get_by_text("#bikes means #BikeLanes")).to_be_visible()
+    page.locator(".st-key-rule-aliases").get_by_role("button", name="Clear").click()
+    expect(page.get_by_placeholder("None yet")).to_have_count(2)
+    press(page, "Undo")
+    expect(alias).to_be_visible()
 
     press(page, "Vocabulary", "tab")
     page.get_by_role("textbox", name="Find").fill("LANES")

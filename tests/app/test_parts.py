@@ -196,6 +196,20 @@ def test_a_method_names_its_missing_extra(monkeypatch):
     assert method_label("knn") == "knn"
 
 
+def test_every_methods_controls_give_its_defaults():
+    def script():
+        from tagsmith.app.controls import settings_of
+        from tagsmith.methods import METHODS, method_named
+
+        for name, entry in METHODS.items():
+            if not entry.extra:
+                settings = method_named(name).Settings
+                assert settings.checked(settings_of(name)) == settings()
+
+    app = AppTest.from_function(script, default_timeout=60).run()
+    assert not app.exception and app.toggle and app.selectbox and app.text_input
+
+
 def test_with_no_model_the_demo_and_an_upload_are_offered(site, monkeypatch):
     monkeypatch.setattr("streamlit.context", SimpleNamespace(cookies={}))
 

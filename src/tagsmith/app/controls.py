@@ -20,7 +20,7 @@ QUICK_JOB = 0.3  # seconds; one that ends sooner never shows a bar
 
 def draft_text() -> str:
     """As of the latest keystroke, even before `draft_box` is drawn."""
-    return st.session_state.get("draft", {}).get("text") or ""
+    return (st.session_state.get("draft", {}).get("text") or "")[:LONGEST_POST]
 
 
 def draft_box(on_learn: Callable[[], None] | None = None, **footer: Any) -> None:

@@ -46,6 +46,8 @@ def upload_box(visitor: Visitor, label: str, many: bool) -> Upload | None:
         if visitor.jobs[label].is_cancelled:
             show("empty", "Reading was cancelled. Remove the file, and upload it again.")
         if (reading := outcome(visitor, label)) is None:
+            if " --" in str(visitor.jobs[label].error):
+                show("note", "The choices that begin with -- are under “Read it differently”.")
             return None
         show("reading", *reading)
     return upload

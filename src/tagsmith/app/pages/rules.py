@@ -1,6 +1,6 @@
 """The part of Explore that edits the house rules.
 
-Each control sends what was added or removed, so it can't undo a change made elsewhere meanwhile.
+Each list sends what was added or removed, so a change made elsewhere meanwhile is kept.
 """
 
 from collections.abc import Callable
@@ -27,7 +27,12 @@ _PAIRS = {
 
 
 def section(kept: KeptModel) -> None:
-    show("note", f"Each change is saved to {kept.path.name} at once.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show("note", f"Each change is saved to {kept.path.name} at once.")
+        # One stray click can empty a whole list.
+        name, before = st.session_state.get(f"last rule/{kept.name}", ("", None))
+        undo = partial(_edit, kept, name, lambda _: before)
+        st.button("Undo", icon=":material/undo:", disabled=not name, on_click=undo)
     with st.container():
         show_flash("rules")
     rules = kept.model.rules
@@ -96,7 +101,7 @@ def _pairs(kept: KeptModel, rules: Rules, name: str) -> None:
         args=(kept, name, fewer),
     )
     with st.form(f"{key}/form", clear_on_submit=True, border=False):
-        tag, value, add = st.columns([3, 3, 2], vertical_alignment="bottom", wrap=False)
+        tag, value, add = st.columns([3, 3, 2], vertical_alignment="bottom")
         if name == "aliases":
             tag.text_input("Alias", placeholder="#uspoli", key=f"{key}/tag")
             value.text_input("Means", placeholder="#USpol", key=f"{key}/value")
@@ -112,4 +117,6 @@ def _edit(kept: KeptModel, name: str, change: Callable[[Any], Any]) -> None:
 
 def _apply(kept: KeptModel, name: str, change: Callable[[Any], Any]) -> None:
     with kept.editing() as model:
-        model.rules = model.rules.but(**{name: change(getattr(model.rules, name))})
+        before = getattr(model.rules, name)
+        model.rules = model.rules.but(**{name: change(before)})
+    st.session_state[f"last rule/{kept.name}"] = name, before

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from tagsmith import Recommender
-from tagsmith.app.controls import choose_model, method_label, outcome, settings_of, start
+from tagsmith.app.controls import choose_model, method_label, outcome, settings_of, start, stop
 from tagsmith.app.display import show
 from tagsmith.app.jobs import Progress
 from tagsmith.app.kept import KeptModel
@@ -46,6 +46,8 @@ def download_button(kept: KeptModel, label: str) -> None:
 
 
 def _form(visitor: Visitor, kept: KeptModel | None, upload: Upload) -> None:
+    if (job := visitor.jobs.get("train")) and job.is_done() and job.about != upload.identity:
+        stop(visitor, "train")  # its news is of an earlier upload
     left, right = st.columns(2)
     name = left.text_input("Name", upload.name)
     method = right.selectbox("Method", list(METHODS), format_func=method_label)
@@ -55,12 +57,19 @@ def _form(visitor: Visitor, kept: KeptModel | None, upload: Upload) -> None:
         settings = settings_of(method)
     news = st.container()  # above the buttons, which may be at the window's edge
     with st.container(horizontal=True):
-        if st.button("Train a new model", type="primary"):
-            start(visitor, "train", partial(_train, visitor, upload, name, method, settings))
+        if st.button(
+            "Train a new model", type="secondary" if "train" in visitor.jobs else "primary"
+        ):
+            start(
+                visitor,
+                "train",
+                partial(_train, visitor, upload, name, method, settings),
+                upload.identity,
+            )
         # A given model is shared, and an upload is for its visitor alone.
         can_grow = kept and visitor.owns(kept) and kept.model.can_learn
         if kept and can_grow and st.button("Add to the chosen model"):
-            start(visitor, "train", partial(_add, kept, upload))
+            start(visitor, "train", partial(_add, kept, upload), upload.identity)
     with news:
         _news(visitor)
 

@@ -3,35 +3,39 @@
 const KEPT = "tagsmith draft"; // in the tab's storage, so it outlasts a change of page or a reload
 const mounted = new WeakMap();
 
+// This returns no clean-up: Streamlit runs that whenever one update overtakes another, mid-word.
 export default function (component) {
   const { parentElement, data } = component;
   if (!mounted.has(parentElement)) mounted.set(parentElement, mount(component));
   const editor = mounted.get(parentElement);
   editor.component = component;
   if ("left" in data) showFooter(editor.root, data);
-  return () => {
-    editor.listening.abort();
-    editor.root.remove();
-    mounted.delete(parentElement);
-  };
 }
 
 function mount(component) {
   const root = component.parentElement.appendChild(document.createElement("div"));
   root.innerHTML = component.data.markup;
   const box = root.querySelector("textarea");
-  const editor = { root, component, listening: new AbortController() };
+  const editor = { root, component };
 
   const report = () => {
     sessionStorage.setItem(KEPT, box.value);
     editor.component.setStateValue("text", box.value.toWellFormed());
   };
   const write = (text) => {
-    box.value = text;
-    report();
-    if (matchMedia("(pointer: fine)").matches) box.focus(); // a phone would raise its keyboard
+    // As if typed, so that Ctrl-Z undoes it. That takes the focus, which raises a phone's keyboard.
+    if (matchMedia("(pointer: fine)").matches) {
+      box.focus();
+      box.select();
+      document.execCommand("insertText", false, text);
+    }
+    if (box.value !== text) {
+      box.value = text;
+      report();
+    }
   };
   const onClick = ({ target }) => {
+    if (!root.isConnected) return document.removeEventListener("click", onClick);
     const button = target.closest("button");
     const { tag, prefix, draft, action } = button?.dataset ?? {};
     if (tag) write(withTag(box.value, tag, prefix));
@@ -41,7 +45,7 @@ function mount(component) {
     if (action === "learn") editor.component.setTriggerValue("learn", box.value.toWellFormed());
   };
   box.addEventListener("input", report);
-  document.addEventListener("click", onClick, { signal: editor.listening.signal });
+  document.addEventListener("click", onClick);
   box.value = sessionStorage.getItem(KEPT) ?? "";
   if (box.value) report();
   return editor;
