@@ -34,7 +34,7 @@ def draft_box(on_learn: Callable[[], None] | None = None, **footer: Any) -> None
 
 
 def author_choice(kept: KeptModel) -> str | None:
-    known = [name for name, _ in kept.fact(facts.outline).authors.most_common(LONGEST_LIST)]
+    known = kept.fact(facts.authors)[:LONGEST_LIST]
     mine = kept.model.rules.mine
     return st.selectbox(
         "Writing as",

@@ -15,10 +15,10 @@ import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tagsmith import TagsmithError
+from tagsmith.suggestion import CONFIDENT
 from tagsmith.text.wording import counted
 
 WEB = Path(__file__).with_name("web")
-CONFIDENT = 0.15  # a tag that scores less is drawn paler
 
 _JINJA = Environment(
     loader=FileSystemLoader(WEB), autoescape=True, undefined=StrictUndefined, auto_reload=False

@@ -1,9 +1,5 @@
 """What pages ask of a model often. `KeptModel.fact` remembers each answer until it changes."""
 
-from collections import Counter
-from datetime import datetime
-from typing import NamedTuple
-
 from tagsmith import Recommender
 from tagsmith.census import TagCount
 from tagsmith.trends import Trend
@@ -11,15 +7,8 @@ from tagsmith.trends import Trend
 TRENDS, MOST_USED = 8, 12
 
 
-class Outline(NamedTuple):
-    authors: Counter[str]  # their numbers of posts
-    latest: datetime | None
-
-
-def outline(model: Recommender) -> Outline:
-    posts = model.posts()
-    authors = Counter(post.author for post in posts if post.author)
-    return Outline(authors, max((p.created_at for p in posts if p.created_at), default=None))
+def authors(model: Recommender) -> list[str]:
+    return list(model.authors())
 
 
 def trends(model: Recommender) -> list[Trend]:

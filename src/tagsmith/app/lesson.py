@@ -5,7 +5,6 @@ import threading
 from datetime import UTC, datetime, timedelta
 
 from tagsmith import InputError, Post
-from tagsmith.app import facts
 from tagsmith.app.kept import KeptModel
 from tagsmith.trends import DAYS
 
@@ -49,5 +48,5 @@ class Lesson:
 
 def _time_in(kept: KeptModel) -> datetime | None:
     """Today's date would push all of an old collection into the distant past."""
-    latest, now = kept.fact(facts.outline).latest, datetime.now(UTC)
+    latest, now = kept.model.latest, datetime.now(UTC)
     return now if latest and now - latest < timedelta(DAYS) else None

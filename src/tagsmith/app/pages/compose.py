@@ -113,7 +113,7 @@ def _trending(kept: KeptModel) -> None:
                 label_visibility="collapsed",
             )
         if source == COMMUNITY:
-            show("trends", trends := kept.fact(facts.trends), kept.fact(facts.outline).latest)
+            show("trends", trends := kept.fact(facts.trends), kept.model.latest)
             if len(trends) < FEW_TRENDS and (tags := kept.fact(facts.most_used)):
                 show("most_used", tags)
         else:

@@ -91,7 +91,7 @@ def _judge(kept: KeptModel, verb: str, tags: list[str]) -> str:
 
 
 def forgetting(visitor: Visitor, kept: KeptModel) -> None:
-    counts, key = kept.fact(facts.outline).authors, f"forget/{kept.name}"
+    key = f"forget/{kept.name}"
     show(
         "note",
         "Forgotten posts leave this model for good, even if they are uploaded again. "
@@ -100,7 +100,7 @@ def forgetting(visitor: Visitor, kept: KeptModel) -> None:
     with st.form(key, clear_on_submit=True, enter_to_submit=False, width=640):
         authors = st.multiselect(
             "Every post by",
-            [name for name, _ in counts.most_common(LONGEST_LIST)],
+            kept.fact(facts.authors)[:LONGEST_LIST],
             placeholder="Choose or type authors",
             accept_new_options=True,
             select_all=False,
