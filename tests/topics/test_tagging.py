@@ -5,7 +5,8 @@ import pytest
 
 from tagsmith import InputError
 from tagsmith.sources import PostFile
-from tagsmith.topics import Findings, Tagging
+from tagsmith.tagging import Tagging
+from tagsmith.topics import Findings
 
 ROWS = [
     {"text": "heron nest reeds", "Party Name": "x"},

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -26,7 +26,7 @@ from tagsmith.errors import InputError
 from tagsmith.text.wording import counted
 
 if TYPE_CHECKING:
-    from tagsmith.topics import Tagging
+    from tagsmith.tagging import Tagging
 
 
 @reads_posts
@@ -68,7 +68,8 @@ def tag(
 
     Several files go to a folder, an output for each. Run it again to resume.
     """
-    from tagsmith.topics import Findings, Tagging, Topics
+    from tagsmith.tagging import Tagging
+    from tagsmith.topics import Findings, Topics
 
     if not topics_file and (by or shares or sample):
         raise InputError("--by, --shares and --sample need --topics")
@@ -109,10 +110,14 @@ def _tag_into_folder(
     reading: Reading,
     as_json: bool,
 ) -> None:
-    from tagsmith.partitions import tag_files
+    from tagsmith.tagging import tag_files
 
     with progress_bar() as progress:
-        options = {"format": format or "jsonl", "cluster": cluster, "progress": progress}
+        options: dict[str, Any] = {
+            "format": format or "jsonl",
+            "cluster": cluster,
+            "progress": progress,
+        }
         outcome = tag_files(model, files, folder, tagging, **asdict(reading) | options)
     if as_json:
         paths = {name: list(map(str, getattr(outcome, name))) for name in ("written", "kept")}

@@ -5,10 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tagsmith.compiled import Array
-from tagsmith.neural.descent import seeded
 from tagsmith.neural.heads import Head, Labels, cross_entropy, flat, rescaled
-
-__all__ = ["Mapping", "seeded"]
 
 HIDDEN = (350, 250)
 SCALE = 20  # of cosines, in the contrastive loss

@@ -5,7 +5,6 @@ from tagsmith.topics.findings import Findings, Share
 from tagsmith.topics.growing import grow
 from tagsmith.topics.map import TopicMap, find_topics
 from tagsmith.topics.space import TagSpace
-from tagsmith.topics.tagging import Tagging
 from tagsmith.topics.topics import AMBIGUOUS, NEUTRAL, Topics
 
 __all__ = [
@@ -15,7 +14,6 @@ __all__ = [
     "Label",
     "Share",
     "TagSpace",
-    "Tagging",
     "TopicMap",
     "Topics",
     "discover",

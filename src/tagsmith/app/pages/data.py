@@ -15,8 +15,8 @@ from tagsmith.app.pages.reading import upload_box
 from tagsmith.app.pages.welcome import DEMO, demo_button
 from tagsmith.app.uploads import Upload
 from tagsmith.app.visitors import ENDING, Visitor
+from tagsmith.tagging import Tagging
 from tagsmith.text.wording import counted
-from tagsmith.topics import Tagging
 
 _FORMATS = {"csv": "CSV", "jsonl": "JSON Lines", "parquet": "Parquet"}
 

@@ -138,7 +138,7 @@ def _shortlist(index: Index, typed: Array, among: Array, work: Workspace) -> int
         if not totals.dead_tags or index.tags[linked].uses:
             total += quick_exp(cell.linear) - np.float32(1)
         if _linked_promise(cell) > least and not work.places[linked]:
-            evidence_for(draft, work.places, work.evidence, np.int32(linked))
+            evidence_for(draft, work.places, work.evidence, int(np.int64(linked)))
             count = _offer(index, draft.evidence - 1, count, work)
             least = _least(work.known, count, among)
         cell.linear = cell.lasting_share = cell.root_share = cell.linked = 0

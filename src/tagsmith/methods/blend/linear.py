@@ -121,7 +121,7 @@ def _add_links(links: Array, x: np.float32, by_tag: Array, touched: Array, count
         touched[at] = link.tag  # kept only if new: quicker than a branch
         at += np.uint64(cell.value == 0)
         cell.value += x * link.weight + TRACE
-    return np.int64(at)
+    return int(np.int64(at))
 
 
 @part
@@ -130,7 +130,7 @@ def _exponentiate(values: Array) -> float:
     for i in range(len(values)):
         values[i] = quick_exp(values[i])
         total += values[i]
-    return total
+    return float(total)
 
 
 @part

@@ -37,7 +37,9 @@ class Memory:
         self.index.totals["own_author"] = STRANGER if table.own_author is None else table.own_author
         self._keys = np.zeros(MOST_TERMS, np.int64)
         self._gradient = Gradient(
-            *map(np.zeros, (1, LINKS_A_POST, LINKS_A_POST), (_CELL, np.uint32, np.float32))
+            np.zeros(1, _CELL),
+            np.zeros(LINKS_A_POST, np.uint32),
+            np.zeros(LINKS_A_POST, np.float32),
         )
         self._spelled_tags = self._spelled_letters = 0
         # Usual sizes for so many posts. Growing there step by step would copy everything often.

@@ -189,7 +189,7 @@ def _vote_by_neighbours(index: Index, author: int, work: Workspace) -> None:
     for row in work.near[: draft.near]:
         similarity = work.similarity[row] * index.glances[row].inverse_length * scale
         if similarity > least:
-            count = keep_best(work.neighbours, count, similarity, np.int64(row))
+            count = keep_best(work.neighbours, count, similarity, int(np.int64(row)))
             least = work.neighbours[-1].value if count == len(work.neighbours) else least
         work.similarity[row] = 0
     total = 1e-3

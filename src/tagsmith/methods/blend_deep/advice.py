@@ -157,7 +157,9 @@ def _compare_posts(vector: Array, posts: Array, rows: Array, total: Array, out: 
     if count:
         squares = _dot(total, total)
         out[1], out[3] = _dot(vector, total) / math.sqrt(squares + 1e-9), math.log(density) / SOFT
-        out[-2] = max(squares - count, 0) / max(count * (count - 1), 1)  # their mean cosine
+        out[-2] = max(float(squares) - count, 0.0) / max(
+            count * (count - 1), 1
+        )  # their mean cosine
 
 
 @part

@@ -7,8 +7,8 @@ import numpy as np
 
 from tagsmith.methods.protocol import Progress
 from tagsmith.neural.budget import Budget
+from tagsmith.neural.descent import seeded
 from tagsmith.neural.encoder import Encoder, unit
-from tagsmith.neural.mapping import seeded
 from tagsmith.neural.pretrained import Pretrained
 from tagsmith.neural.stages import train_stages
 from tagsmith.table import PostTable

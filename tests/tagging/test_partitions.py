@@ -9,8 +9,7 @@ import pytest
 from communities import community
 
 from tagsmith import InputError
-from tagsmith.partitions import tag_files
-from tagsmith.topics import Tagging
+from tagsmith.tagging import Tagging, tag_files
 
 
 def write_parts(folder, files, rows):

@@ -19,7 +19,7 @@ from tagsmith.export.writer import FORMATS
 from tagsmith.extras import require_extra
 from tagsmith.recommender import Recommender
 from tagsmith.sources import PostFile
-from tagsmith.topics.tagging import Tagging
+from tagsmith.tagging.rows import Tagging
 
 JOB = ".job.json"  # in the folder: what its outputs were made with
 _TABLE = re.compile(r"\.(csv|tsv|jsonl|ndjson|parquet)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
