@@ -23,6 +23,8 @@ def read(saved):
         {"Tweet Text": "tea"},
         {"text": "t…", "full_text": "tea"},
         {"text": "tea", "status": "published"},
+        {"Caption": "tea", "Status": "Scheduled", "Draft": "no"},
+        {"Post Copy": "tea"},
         {"text": "tea", "content": "tea"},
         {"tweet": "https://example.org/1", "body": "tea"},
         {"clean_text": "tea", "context": "none"},
@@ -75,7 +77,7 @@ def test_authors(read, author):
         ({"is_retweet": "TRUE"}, True),
         ({"retweeted_status_id": "798230711266254849"}, True),
         ({"retweet": "False"}, False),
-        ({"retweet": 12}, False),
+        *(({"retweet": count}, False) for count in (12, "1,204", "1.2K")),
         ({"retweeted_status_id": float("nan")}, False),
     ],
 )
@@ -95,6 +97,9 @@ def test_reposts(read, fields, expected):
         "Thé, cake",
         "Thé cake",
         "#Thé #cake",
+        "#Thé / #cake.",
+        "#Thé and #cake (if there is room)",
+        "[u'Thé', u'cake']",
     ],
 )
 def test_a_hashtags_column(read, listed):
@@ -137,3 +142,46 @@ def test_posts_that_are_not_public_are_left_out_however_late_the_column_comes(sa
     assert file.report.summary().endswith(
         "3 left out: direct (line 5001), unlisted (line 5002), not public (line 5003)"
     )
+
+
+@pytest.mark.parametrize("cell", ["No hashtags", "none", "-", "—", "set()", "character(0)", "[]"])
+def test_a_cell_that_says_there_are_no_hashtags(read, cell):
+    assert read({"text": "tea", "hashtags": cell}) == [Post("tea")]
+
+
+def test_a_count_of_reposts_that_begins_with_many_small_ones(read):
+    posts = read(*({"text": "tea", "repost": count} for count in [0, 1] * 40 + [14]))
+    assert not any(post.is_repost for post in posts)
+
+
+def test_an_escaped_line_end_hides_no_tag(read):
+    posts = read({"text": r"tea\n\n#cake"}, {"text": r"in C:\new #dos"})
+    assert [post.text for post in posts] == ["tea\n\n#cake", r"in C:\new #dos"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"visibility": "", "public": "false"},
+        {"user_protected": False, "is_private": True},
+        {"dm_conversation_id": "1-2"},
+        {"convoId": "3l"},
+        {"id_str": "1", "entities": {}, "recipient_id": 3},
+        {"id_str": "1", "entities": {}, "limited_actions": "limit_trusted_friends_tweet"},
+    ],
+)
+def test_any_one_field_may_say_that_a_post_is_private(saved, fields):
+    rows = [{"text": "tea", "visibility": "public"}, {"text": "secret"} | fields]
+    [batch] = PostFile(saved("\n".join(map(json.dumps, rows)))).batches()
+    assert batch.rows == rows[:1]
+
+
+def test_a_broken_row_may_be_the_only_private_one(saved):
+    [batch] = PostFile(saved("text,visibility\ntea,\ncake,\nsecret, too,direct\n")).batches()
+    assert [row["text"] for row in batch.rows] == ["tea", "cake"]
+
+
+def test_a_named_column_is_not_asked_of_a_table_without_posts(saved, tmp_path):
+    saved("text,who\ntea,ana\n", "posts.csv")
+    saved("id,likes\n1,2\n", "likes.csv")
+    assert list(read_posts(tmp_path, author="who")) == [Post("tea", "ana")]

@@ -146,6 +146,8 @@ def test_the_encoding_can_be_given(saved):
     ("content", "texts"),
     [
         ('text\tid\n"Yes" she said\t1\n"open\t2\nfine\t3\n', ['"Yes" she said', '"open', "fine"]),
+        ('text\tid\n"open\t1\nfine\t2\na 12"\t3\n', ['"open', "fine", 'a 12"']),
+        ('text\tid\n"two\nlines"\t1\n', ["two\nlines"]),
         ('text,id\n"She said "no", twice",1\n', ['She said "no", twice']),
     ],
 )
@@ -194,3 +196,8 @@ def test_importing_loads_no_heavy_library():
     code = "import sys, tagsmith.sources, tagsmith.export; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"polars", "pandas", "numba", "chardet", "dateutil", "sqlalchemy"} & set(loaded)
+
+
+def test_json_lines_of_strings(saved):
+    content = '"text"\n"th\\u00e9\\n#tea"\n'
+    assert list(read_posts(saved(content, "a.jsonl"))) == [Post("text"), Post("thé\n#tea")]

@@ -149,6 +149,11 @@ def test_an_unpacked_download_is_read_as_its_zip_is(tmp_path, saved, files):
         MASTODON_ARCHIVE["likes.json"],
         json.dumps([{"timestamp": 1709631000, "data": [{"post": "For friends"}]}]),
         json.dumps({"ig_archived_post_media": [picture()]}),
+        json.dumps({"type": "personal_chat", "messages": [{"text": "For you"}]}),
+        json.dumps({"$type": "chat.bsky.convo.defs#messageView", "text": "For you"}),
+        json.dumps(
+            {"messages": [{"$type": "chat.bsky.convo.defs#messageView", "text": "a", "facets": []}]}
+        ),
     ],
     ids=lambda content: content[:25],
 )

@@ -9,6 +9,7 @@ from typing import Any
 
 from tagsmith.sources.chunks import DIRECT, FOLLOWERS_ONLY, NOT_PUBLIC, UNLISTED, LeftOut
 from tagsmith.sources.names import meaning
+from tagsmith.text.keys import has_sign
 
 # How R, pandas, SQL and spreadsheets write a missing value.
 _MISSING = frozenset(
@@ -26,7 +27,9 @@ _NAME_IN_ACCOUNT = re.compile(r"""['"](?:screen_name|username|handle)['"]: *['"]
 _PROTECTED_ACCOUNT = re.compile(r"""['"]protected['"]: *[Tt]rue""")
 _TAG_FIELDS = ("text", "tag", "name")
 _TAG_IN_OBJECT = re.compile(r"""['"](?:text|tag|name)['"]: *['"]([^'"]+)""")
-_BETWEEN_TAGS = re.compile(r"""^c\(|\)$|[,;|#＃'"\[\]{}]""")  # c("a", "b") is R's list
+# c("a", "b") is R's list, and [u'a'] is Python 2's.
+_BETWEEN_TAGS = re.compile(r"""^c\(|\)$|(?<=[\[ ])u(?=')|[,;|/#＃'"\[\]{}]""")
+_NO_TAGS = re.compile(r"(?i)no(ne| (hash)?tags?( found)?)|n/a|null|(set|list|character)\(0?\)")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -114,10 +117,19 @@ def as_tags(value: Any) -> list[str]:
     if isinstance(value, Iterable) and not isinstance(value, str):
         tags = [_tag_in(item) if isinstance(item, Mapping) else item for item in value]
     else:
-        written = as_word(value)
-        parts = _BETWEEN_TAGS.split(written)
-        tags = _TAG_IN_OBJECT.findall(written) or [*(parts if parts[1:] else written.split())]
+        tags = [*_written_tags(as_word(value))]
     return [well_formed(tag) for tag in tags if isinstance(tag, str) and tag.strip()]
+
+
+def _written_tags(cell: str) -> list[str]:
+    """People type this cell, and put a dash or a word there when a post has no tags."""
+    if _NO_TAGS.fullmatch(cell):
+        return []
+    parts = _BETWEEN_TAGS.split(cell)
+    tags = _TAG_IN_OBJECT.findall(cell) or (parts if parts[1:] else cell.split())
+    if has_sign(cell):  # a space ends #tea, though it doesn't end "Clean Energy, Solar"
+        tags = ["".join(tag.split()[:1]) for tag in tags]
+    return [tag.strip(" .!?-–—") for tag in tags]
 
 
 def _tag_in(entity: Mapping[str, object]) -> object:

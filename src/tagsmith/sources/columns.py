@@ -9,14 +9,16 @@ from typing import Any
 
 from tagsmith.errors import InputError
 from tagsmith.sources.cells import as_word, is_repost_kind
-from tagsmith.sources.names import meaning, plain
+from tagsmith.sources.names import PRIVACY, meaning, plain
 from tagsmith.sources.times import as_time
 
 Rows = Sequence[Mapping[str, Any]]
-Choice = tuple[str, ...]  # one column, or the several that a time is split over
+Choice = tuple[str, ...]  # one column, or several that are read together
 
 _SAMPLE = 50  # values that a column is judged by
 _MOST_LISTED = 30
+_GATHERED = ("beside", *PRIVACY)  # roles that any number of columns may share
+_COUNT = re.compile(r"[2-9]|\d{2,7}|\d+([,.]\d{3})+|[\d,.]+ ?[KkMm]")
 _NOT_WORDS = re.compile(r"(?i)[\d.,]+|true|false|https?://\S+")
 
 
@@ -62,15 +64,19 @@ class Columns:
         self._names = list(dict.fromkeys(chain.from_iterable(rows)))
         for role, wanted in self._named.items():
             alike = [name for name in self._names if plain(name) == plain(wanted)]
-            if role not in self.found:
-                if not alike:
-                    error = NoPostsError if role == "text" else InputError
-                    raise error(_choose(f"no column is named {wanted!r}", role, self._names))
-                self.found[role] = (wanted if wanted in alike else alike[0],)
-        if "text" not in self.found and needs_text:
+            if alike:
+                self.found.setdefault(role, (wanted if wanted in alike else alike[0],))
+        if needs_text and "text" not in self.found | self._named:
             self.found["text"] = (self._find_text(rows),)
+        # Only now, so that a table which holds no posts is passed over whatever else it lacks.
+        for role, wanted in self._named.items():
+            if role not in self.found:
+                error = NoPostsError if role == "text" else InputError
+                raise error(_choose(f"no column is named {wanted!r}", role, self._names))
         for role, choice in self._choices():
-            if role not in self.found and _fits(role, choice, rows):
+            if role in _GATHERED:
+                self.found[role] = self.found.get(role, ()) + choice
+            elif role not in self.found and _fits(role, choice, rows):
                 self.found[role] = choice
 
     def unreadable_time(self, rows: Rows) -> Choice:
@@ -109,10 +115,7 @@ class Columns:
         for name in names:
             if len(split) == 2 and name == split[0]:
                 yield "time", split
-            role = meaning(name)[0]
-            if role == "beside":
-                yield role, tuple(n for n in names if meaning(n)[0] == role)
-            elif role != "zone":
+            if (role := meaning(name)[0]) != "zone":
                 yield role, (name,)
 
 
@@ -126,15 +129,12 @@ def written(row: Mapping[str, Any], choice: Choice) -> str:
 
 def _fits(role: str, choice: Choice, rows: Rows) -> bool:
     """Whether a column has values, and values that its name promises."""
-    if role == "beside":
-        return True
-    sample = list(islice(filter(None, (written(row, choice) for row in rows)), _SAMPLE))
+    words = filter(None, (written(row, choice) for row in rows))
+    sample = list(islice(words, None if role in ("repost", "kind") else _SAMPLE))  # may be few
     if role == "repost" and meaning(choice[0])[1] == 0:  # `retweet` is sometimes a count
-        return bool(sample) and not any(re.fullmatch(r"[2-9]|\d{2,7}", word) for word in sample)
+        return bool(sample) and not any(map(_COUNT.fullmatch, sample))
     if role == "time" and len(choice) > 1:  # else one bad time zone would cost every time
         return sum(map(is_time, sample)) > len(sample) / 2
-    if role == "kind":  # reposts may be few
-        sample = [written(row, choice) for row in rows]
     return any(map(_TESTS.get(role, bool), sample))
 
 

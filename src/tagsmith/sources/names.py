@@ -9,7 +9,8 @@ USUAL_NAMES = {
         "full_text raw_content",
         "text content tweet toot body message tweet_text post_text status_text message_text "
         "tweet_content post_content tweet_body post_body texto texte testo tekst inhalt",
-        "post tweets posts caption comment status draft sentence rendered_content",
+        "post tweets posts caption comment sentence rendered_content copy post_copy",
+        "status draft",  # beside a post's text, these say how far along it is
     ),
     "author": (
         "author author_username author_handle user_screen_name screen_name username handle acct "
@@ -20,7 +21,7 @@ USUAL_NAMES = {
     ),
     "time": (
         "created_at tweet_created_at tweet_time post_time published_at posted_at publish_date "
-        "tweet_created tweet_at",
+        "tweet_created tweet_at publish_time",
         "timestamp datetime created created_utc created_time date_created creation_date published "
         "creation_time creation_timestamp create_time taken_at date_utc",
         "date post_date tweet_date date_posted posted time timestamp_ms time_utc datum fecha "
@@ -36,10 +37,12 @@ USUAL_NAMES = {
     "hashtags": ("hashtags hashtag entities_hashtags tags",),
     "visibility": ("visibility post_visibility privacy is_public public",),
     "private": ("protected user_protected author_protected is_protected private is_private",),
+    "direct": ("dm_conversation_id convo_id recipient_id recipient_screen_name",),
     "kind": ("tweet_type post_type type",),
     "beside": ("spoiler_text content_warning card_title link_title alt_text image_description",),
     "zone": ("timezone",),
 }
+PRIVACY = ("visibility", "private", "direct")  # every column of these roles has its say
 
 
 def plain(name: object) -> str:

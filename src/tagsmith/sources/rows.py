@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from tagsmith.errors import InputError
 from tagsmith.post import LONGEST_POST, Post, spellings_of
 from tagsmith.sources import cells, texts
-from tagsmith.sources.chunks import NO_TEXT, PROTECTED, Broken, Chunk, LeftOut, Outcome, Row
+from tagsmith.sources.chunks import DIRECT, NO_TEXT, PROTECTED, Broken, Chunk, LeftOut, Outcome, Row
 from tagsmith.sources.columns import Choice, Columns, Options, written
+from tagsmith.sources.names import PRIVACY
 from tagsmith.sources.report import Report, count
 from tagsmith.sources.spool import Spool
 from tagsmith.sources.times import as_time, day_orders
@@ -76,9 +77,7 @@ class RowReader:
         outcomes, made, rereads = chunk.outcomes, [], self._options.text is not None
         authors = (row.get(self._column.get("author", "author")) for row in chunk.rows[:50])
         chunk.may_be_private = bool(
-            chunk.platform
-            or {"visibility", "private"} & {*self._column}
-            or any(map(cells.is_account, authors))
+            chunk.platform or self._column.keys() & PRIVACY or any(map(cells.is_account, authors))
         )
         for index, (row, outcome) in enumerate(zip(chunk.rows, outcomes, strict=True)):
             if not (outcome is None or isinstance(outcome, Post)):
@@ -97,12 +96,14 @@ class RowReader:
         return chunk
 
     def _why_hidden(self, row: Row) -> LeftOut | None:
-        private, author, visibility = (
-            row.get(self._column.get(role, role)) for role in ("private", "author", "visibility")
-        )
-        if cells.is_set(private) or cells.is_protected(author):
+        found, unlisted = self._columns.found, self._options.unlisted
+        if cells.is_protected(row.get(self._column.get("author", "author"))):
             return PROTECTED
-        return cells.why_hidden(visibility, self._options.unlisted)
+        for role, why in (("private", PROTECTED), ("direct", DIRECT)):
+            if role in found and any(cells.is_set(row.get(name)) for name in found[role]):
+                return why
+        whys = (cells.why_hidden(row.get(name), unlisted) for name in found.get("visibility", ()))
+        return next(filter(None, whys), None)
 
     def _post(self, row: Row, known: Post | None) -> Outcome:
         column = self._column
@@ -127,8 +128,9 @@ class RowReader:
     def _text(self, row: Row, name: str) -> str | Broken:
         text = row.get(name)
         if isinstance(text, str):
-            # twarc-csv writes a line end as \n, which would hide a tag that follows it.
-            text = text.replace("\\n", "\n") if "referenced_tweets.retweeted.id" in row else text
+            # twarc-csv and many scripts write a line end as \n, which hides a tag that follows.
+            if "\\n" in text and ("\\n#" in text or "referenced_tweets.retweeted.id" in row):
+                text = text.replace("\\n", "\n")
             try:
                 return texts.as_typed(text)
             except InputError as error:

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 _NUMBER = re.compile(r"(\d{5}|\d{9,10}|\d{13}|\d{16}|\d{19})([.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_DOTTED_CLOCK = re.compile(r"(?<= )\d\d?(\.\d\d){1,2}(?![\d.])")
+_BETWEEN_PARTS = re.compile(r" [·•|–] |(?<=[AP]M) - | Uhr\b")  # as in "9:30 PM · Mar 14, 2024"
 _X_API = re.compile(r"\w{3} (\w{3}) (\d\d) (\S{8}) ([+-]\d{4}) (\d{4})")
 _MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES.split(), 1)}
@@ -41,6 +43,8 @@ def _parse(written: str, day_first: bool | None) -> datetime:
         if number := _NUMBER.fullmatch(written):
             return _from_number(float(written.replace(",", ".")), digits=len(number[1]))
         written = _year_first(written, day_first)
+    if "." in written[10:15]:  # both parsers would take the minutes of 21.30 for a fraction
+        written = _DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), written)
     try:
         return datetime.fromisoformat(written)  # a hundred times as fast as dateutil
     except ValueError:
@@ -48,6 +52,7 @@ def _parse(written: str, day_first: bool | None) -> datetime:
 
         # dateutil reads GMT+2 as two hours behind, and would fill a missing year with today's.
         written = re.sub(r"(GMT|UTC)(?=[+-])|\(.*\)$", "", written)
+        written = _BETWEEN_PARTS.sub(" ", written)
         return parse(written, default=datetime.min, tzinfos=_zone_offset)
 
 

@@ -10,12 +10,13 @@ from tagsmith.sources.chunks import Record
 from tagsmith.sources.columns import Options
 from tagsmith.sources.files.header import Header
 from tagsmith.sources.files.text import Line, has_bad_bytes, undecodable, unreadable
+from tagsmith.sources.names import PRIVACY
 
 NAME = "CSV"
 TALLEST_ROW = 1_000  # lines
 
 # A row that ends before one of these was cut off or split; other cells may just be left out.
-_NEEDED = ("text", "author", "time", "id", "visibility", "private")
+_NEEDED = ("text", "author", "time", "id", *PRIVACY)
 
 
 def records(lines: Iterator[Line], header: Header, options: Options) -> Iterator[Record]:
@@ -50,6 +51,8 @@ def _split(lines: Iterator[Line], header: Header) -> Iterator[tuple[int, str, li
         reader = csv.reader(feed, delimiter=separator, skipinitialspace=header.spaced, strict=True)
         try:
             for cells in reader:
+                if separator in "\t|" and feed.holds_rows(separator, len(header.names)):
+                    raise csv.Error
                 number, raw = feed.take()
                 yield number, raw, cells
             return
@@ -84,6 +87,11 @@ class _Feed:
             if len(self._taken) > TALLEST_ROW:
                 raise csv.Error
             yield line[1]
+
+    def holds_rows(self, separator: str, width: int) -> bool:
+        """Whether each line is a whole row, and two stray quotes only happened to pair up."""
+        taken = self._taken
+        return len(taken) > 1 and all(text.count(separator) == width - 1 for _, text in taken)
 
     def take(self) -> Line:
         """The row that was just read, as one text."""

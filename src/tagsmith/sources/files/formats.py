@@ -62,7 +62,7 @@ def _text_chunks(
         if re.match(rf"\s*(?:{start})", text.head[0][1], re.IGNORECASE):
             raise NoPostsError(advice)
     unit = "line"
-    if json_lines.recognises(text.head):
+    if json_lines.recognises(text.head, suffix):
         report.format, records = json_lines.NAME, json_lines.records(text.lines(), shapes)
     elif json_document.recognises(text.head):
         report.format, records = json_document.NAME, json_document.records(text, shapes)

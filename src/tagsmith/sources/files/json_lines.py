@@ -16,14 +16,17 @@ TOO_DEEP = f"nested more than {DEEPEST} deep"
 NOT_JSON = "not valid JSON"
 ASIDE = re.compile(r"(?://|```).*")  # a comment, or the fence round what was pasted from a chat
 
+_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _OBJECT = re.compile(r"""\{\s*["'}]""")
 # The standard parser, unlike the fast ones, takes the NaN and the half emoji of real dumps.
 decode = json.JSONDecoder(strict=False).raw_decode
 
 
-def recognises(head: Sequence[Line]) -> bool:
-    """A lone line is left to be read as a document, which it may well be."""
+def recognises(head: Sequence[Line], suffix: str) -> bool:
+    """A lone object is left to be read as a document, which it may well be."""
     first, *others = lines = content_of(head)
+    if suffix in _SUFFIXES and all(line[:1] == line[-1:] == '"' for line in lines):
+        return True  # under another name, strings could be a table of one column
     whole = [line.startswith("{") and line.endswith(("}", "},")) for line in lines]
     if not others or len(first) > LONGEST_LINE / 2:
         return False
@@ -55,6 +58,8 @@ def records(lines: Iterable[Line], shapes: Shapes) -> Iterator[Record]:
             yield broken
         elif shapes.is_plain(value):
             yield number, value, None
+        elif isinstance(value, str):
+            yield number, {"text": value}, None
         else:
             yield from shapes.records(number, value)
 

@@ -176,7 +176,9 @@ _PLATFORMS = (
     Platform(
         "Bluesky",
         lambda v: (
-            str(v.get("$type")).startswith("app.bsky.") or ("text" in v and _has(v, list, "facets"))
+            str(v["$type"]).startswith("app.bsky.")
+            if "$type" in v
+            else "text" in v and _has(v, list, "facets")
         ),
         _record,
     ),

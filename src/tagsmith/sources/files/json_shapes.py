@@ -10,6 +10,7 @@ from tagsmith.sources.columns import NoPostsError, Options
 from tagsmith.sources.files import json_platforms
 from tagsmith.sources.files.json_platforms import Account
 from tagsmith.sources.files.text import UNREADABLE
+from tagsmith.sources.names import PRIVACY
 from tagsmith.sources.platforms.common import dig
 
 # The names under which APIs and scrapers keep posts. At the top of a file, any name will do.
@@ -18,9 +19,10 @@ WRAPPERS = {
     *("orderedItems", "body", "response", "result", "post", "tweet", "status", "node", "_source"),
 }
 _NEVER = re.compile("like|bookmark|saved|stories|archived|deleted|direct|draft|includes", re.I)
+_PRIVATE_CHAT = re.compile("personal_chat|bot_chat|saved_messages|private_")  # Telegram's types
 _CHATTER = ("status", "message", "comment")  # a reply's, as often as not
 _MARKS = WRAPPERS | json_platforms.MARKS
-_INHERITED = ("author", "visibility", "private")
+_INHERITED = ("author", *PRIVACY)
 
 
 class Shapes:
@@ -130,7 +132,11 @@ def _under(shared: Row, item: Any) -> Any:
 
 
 def _refuse_if_private(value: Row) -> None:
-    if "participants" in value and ("messages" in value or "conversation" in value):
+    if (
+        ("participants" in value and ("messages" in value or "conversation" in value))
+        or ("messages" in value and _PRIVATE_CHAT.match(str(value.get("type"))))
+        or str(value.get("$type")).startswith("chat.bsky.")
+    ):
         raise NoPostsError("these are private messages, which are never read")
     if "timestamp" in value and isinstance(dig(value, "data", 0, "post"), str):
         raise NoPostsError("Facebook's download isn't read: it doesn't say which posts are public")

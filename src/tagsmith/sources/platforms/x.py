@@ -92,7 +92,12 @@ def from_website(result: Json) -> Json:
 
 
 def is_protected(post: Any) -> bool:
-    return bool(dig(post, "user", "protected") or dig(post, "author", "protected"))
+    """Whether only some may see it: its author's followers, or their Circle."""
+    return bool(
+        dig(post, "user", "protected")
+        or dig(post, "author", "protected")
+        or dig(post, "limited_actions") == "limit_trusted_friends_tweet"
+    )
 
 
 def _author(post: Json) -> object:
