@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from datetime import date
 from functools import cache
 
@@ -9,8 +7,10 @@ import pytest
 from communities import community, hour, tags
 from hypothesis import given
 from hypothesis import strategies as st
+from typer import BadParameter
 
 from tagsmith import InputError, Post, Recommender, Rules
+from tagsmith.cli import app
 from tagsmith.identity import Tally
 from tagsmith.methods.protocol import Scores
 from tagsmith.ranking import Ranking, Request
@@ -136,6 +136,9 @@ def test_author_counts_follow_learning_and_forgetting(model):
     [
         ({"aliases": {"a": "b", "B": "#A"}}, "would stand for itself"),
         ({"campaigns": {"a": "soon"}}, "rule campaigns: .*date"),
+        ({"campaigns": {"a": "01/05/2027"}}, "not a date such as 2027-03-01"),
+        ({"campaigns": {"Spring fair!": "2026-01-01"}}, "no hashtag on any platform"),
+        ({"aliases": {"year": "2026"}}, "no hashtag on any platform"),
         ({"campaigns": {"#a #b": "2026-01-01"}}, "not one tag"),
         ({"approved": "a*"}, "not one tag"),
         ({"blocked": "*a*b*c*d*"}, "wildcards"),
@@ -152,6 +155,10 @@ def test_offensive_words_in_the_communitys_language():
     for tag in ("#FuckMondays", "#fuckmondays", "#Total_Bullshit", "#WhitePower", "#shitshow"):
         assert english.are_in(tag), tag
     for tag in ("#Scunthorpe", "#therapist", "#classic", "#Hancock", "#Gay", "#Boycott", "#nicht"):
+        assert not english.are_in(tag), tag
+    for tag in ("#Sluts", "#TotalWankers", "#f_u_c_k", "#SiegHeil", "#NoFaggots"):
+        assert english.are_in(tag), tag
+    for tag in ("#Spices", "#Assess", "#Titus", "#WhoRemembers", "#Shoes"):
         assert not english.are_in(tag), tag
     assert not english.are_in("#Schlampe")
     assert OffensiveWords(["das ist doch nicht mehr zu fassen"]).are_in("#Schlampe")
@@ -174,17 +181,62 @@ def wide_table():
     return table
 
 
-def test_the_command(model, tmp_path):
-    def rules(*flags):
-        command = [sys.executable, "-m", "tagsmith", "rules", tmp_path / "m", *flags, "--json"]
-        return json.loads(subprocess.check_output(command))
+def test_my_accounts_leave_the_nearness_of_tags_alone(model):
+    model.learn(Post(f"crumbs {i} #Birding #Sourdough", "ana") for i in range(20))
+    before = model.related("Birding")
+    model.rules = Rules(mine=["ana"])
+    assert [(s.tag, s.score) for s in model.related("Birding")] == [("#Sourdough", before[0].score)]
 
-    model.save(tmp_path / "m")
-    saved = rules(
-        *("--block", "bike*", "--alias", "#Birding=#Birds", "--campaign", "Fair=2030-01-01"),
-        *("--mine", "ana", "--spelling", "SourDough", "--allow-offensive"),
+
+def test_removing_a_tag_drops_the_aliases_that_mean_it():
+    assert Rules(aliases={"a": "B", "c": "D"}).without("#b").aliases == {"c": "D"}
+
+
+@pytest.fixture
+def run(model, tmp_path, monkeypatch, capsys):
+    """Runs a command beside the model `m`. Gives its JSON, and what it told the user."""
+    monkeypatch.chdir(tmp_path)
+    model.learn(Post(f"note {i} #MyShop", "Ana@home.example", hour(400 + i)) for i in range(20))
+    model.save("m")
+
+    def run(*arguments):
+        app([*arguments, "--json"], standalone_mode=False)
+        printed = capsys.readouterr()
+        return json.loads(printed.out), printed.err
+
+    return run
+
+
+def test_the_command(run, tmp_path):
+    saved, _ = run(
+        *("rules", "m", "--block", "bike*", "--alias", "#Birding=#Birds", "--mine", "bo"),
+        *("--campaign", "Fair=2030-01-01", "--spelling", "SourDough", "--allow-offensive"),
     )
-    assert Rules(**saved) == Recommender.load(tmp_path / "m").rules != Rules()
+    assert Rules(**saved) == Recommender.load("m").rules != Rules()
     (tmp_path / "rules.json").write_text(json.dumps(saved | {"blocked": ["x"]}))
-    edited = rules("--from", tmp_path / "rules.json", "--remove", "fair", "--remove", "ana")
+    edited, _ = run("rules", "m", "--from", "rules.json", "--remove", "fair", "--remove", "bo")
     assert edited == saved | {"blocked": ["x"], "campaigns": {}, "mine": []}
+
+
+def test_an_account_is_found_as_people_type_it(run):
+    def suggested(author):
+        return run("suggest", "m", "hello", "--author", author, "--platform", "X")[0]
+
+    assert suggested("@ana") == suggested("Ana@home.example") != suggested("anna")
+    rules, told = run("rules", "m", "--mine", "@ana", "--mine", "anna")
+    assert rules["mine"] == ["Ana@home.example", "anna"]
+    assert told.startswith("m has no post by anna yet")
+    assert run("rules", "m", "--remove", "@ANA")[0]["mine"] == ["anna"]
+
+
+def test_training_again_keeps_the_rules(run, tmp_path):
+    (tmp_path / "posts.txt").write_text("tea for two #Tea\ncake for one #Cake\n")
+    rules, _ = run("rules", "m", "--block", "tea", "--mine", "bo")
+    assert "Kept the house rules" in run("train", "posts.txt", "-o", "m", "--method", "popular")[1]
+    model = Recommender.load("m")
+    assert (model.rules, tags(model.suggest("tea"))) == (Rules(**rules), ["#Cake"])
+
+
+def test_choices_for_one_tag_are_not_appended(run):
+    with pytest.raises(BadParameter, match="no post to --append"):
+        run("suggest", "m", "A heron #bi", "--complete", "bi", "--append")

@@ -64,8 +64,8 @@ class Ranking:
         request, typed = self.request, spellings_of(drafts)
         # HASHET's Algorithm 2, lines 9-11: global expansion only goes further down the same list.
         count = request.k + (request.expand if request.expansion == "global" else 0)
-        results = []
-        for row, (draft, found) in enumerate(zip(drafts, self._found(scores, count), strict=True)):
+        results, rows = [], self._found(scores, count, favours_own=bool(self.house.rules.mine))
+        for row, (draft, found) in enumerate(zip(drafts, rows, strict=True)):
             picks: list[Pick] = []
             if request.prefix is not None or typed[row] or draft.text.strip():
                 taken = list(map(tag_key, typed[row]))
@@ -88,18 +88,22 @@ class Ranking:
 
     def related(self, key: str, scores: Scores) -> list[Suggestion]:
         draft, count = Post("", tags=[key]), self.request.k
-        picks = self._best(next(self._found(scores, count)), count, [key], draft)
+        picks = self._best(self._near(scores, count), count, [key], draft)
         reasons = partial(self.explain, draft)
         return [Suggestion(shown, s, False, reasons, self.count_authors) for _, shown, s in picks]
 
-    def _found(self, scores: Scores, count: int) -> Iterator[Iterator[Found]]:
+    def _near(self, related: Scores, count: int) -> Iterator[Found]:
+        """How near two tags are doesn't depend on whose they are."""
+        return next(self._found(related, count, favours_own=False))
+
+    def _found(self, scores: Scores, count: int, favours_own: bool) -> Iterator[Iterator[Found]]:
         """Each row's candidates, best first. Few are ever read, so few are sorted at first."""
         depth, rules = count + 3, self.house.rules
         columns = _best_columns(scores.values, depth)
         heads = (np.take_along_axis(a, columns, 1).tolist() for a in (scores.tags, scores.values))
         for row, head in enumerate(zip(columns.tolist(), *heads, strict=True)):
             found = self._row(scores, row, zip(*head, strict=True), depth)
-            yield self._rescored(found) if rules.aliases or rules.mine else found
+            yield self._rescored(found, favours_own) if rules.aliases or favours_own else found
 
     def _row(
         self, scores: Scores, row: int, cells: Iterable[tuple[int, int, float]], depth: int
@@ -114,7 +118,7 @@ class Ranking:
             else:
                 yield keys[tag], None, score
 
-    def _rescored(self, found: Iterator[Found]) -> Iterator[Found]:
+    def _rescored(self, found: Iterator[Found], favours_own: bool) -> Iterator[Found]:
         """Aliases pool their chances, and the tags of the house's own accounts gain."""
         house, merged = self.house, dict[str, Found]()
         for _, (key, coined, score) in zip(range(RESCORED), found, strict=False):
@@ -122,7 +126,7 @@ class Ranking:
             other = merged[key][2] if key in merged else 0
             merged[key] = key, coined, score + other - score * other
         for key, coined, score in merged.values():
-            if house.rules.mine and house.is_used_by(key, house.table.own_author):
+            if favours_own and house.is_used_by(key, house.table.own_author):
                 merged[key] = key, coined, OWN_ODDS * score / (1 + (OWN_ODDS - 1) * score)
         return chain(sorted(merged.values(), key=lambda each: -each[2]), found)
 
@@ -168,10 +172,7 @@ class Ranking:
         for tag, spelled, score in picks:
             if tag == NO_TAG:
                 continue
-            near, left_out = (
-                next(self._found(method.related(tag), count)),
-                [*taken, tag_key(spelled)],
-            )
+            near, left_out = self._near(method.related(tag), count), [*taken, tag_key(spelled)]
             for other, shown, nearness in self._best(near, count, left_out, draft):
                 own = scores.values[row, scores.tags[row] == other]
                 # A neighbour that the method didn't score for this draft can't outrank one it did.

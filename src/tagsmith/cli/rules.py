@@ -9,7 +9,7 @@ from typer import Option
 import tagsmith
 from tagsmith.cli.editing import editing
 from tagsmith.cli.options import AsJson, Model
-from tagsmith.cli.output import show, show_json
+from tagsmith.cli.output import show, show_json, tell
 from tagsmith.errors import InputError
 
 Many = list[str] | None
@@ -40,6 +40,7 @@ def rules(
 ) -> None:
     """Change a model's house rules, and list them. Flags may be repeated."""
     from tagsmith.model_file import note_for_server
+    from tagsmith.sources.selection import account_meant
 
     flags = (block, unblock, approve, alias, spelling, campaign, mine, offensive, remove, file)
     if all(flag is None for flag in flags):
@@ -47,14 +48,18 @@ def rules(
     else:
         with editing(path) as model:
             before = model.blocked
-            old = (_read(file) if file else model.rules).without(remove or ())
+            old, known = _read(file) if file else model.rules, model.authors()
+            old = old.without(
+                [*(remove or ()), *(account_meant(n, old.mine) for n in remove or ())]
+            )
+            accounts = [account_meant(name, known) for name in mine or ()]
             model.rules = old.but(
                 blocked=[*old.blocked, *(block or ())],
                 approved=[*old.approved, *(approve or ())],
                 aliases=old.aliases | _pairs(alias, "--alias takes TAG=TAG"),
                 spellings=[*old.spellings, *(spelling or ())],
                 campaigns=old.campaigns | _pairs(campaign, "--campaign takes TAG=DATE"),
-                mine=[*old.mine, *(mine or ())],
+                mine=[*old.mine, *accounts],
                 allow_offensive=old.allow_offensive if offensive is None else offensive,
             )
             model.unblock(unblock or ())
@@ -62,6 +67,9 @@ def rules(
             note_for_server(
                 model.notes, block=[*(model.blocked - before), *(block or ())], unblock=freed
             )
+        for account in accounts:
+            if account not in known:
+                tell(f"{path} has no post by {account} yet. Name an account as its posts do.")
     if as_json:
         show_json(model.rules.model_dump(mode="json"))
     else:

@@ -64,12 +64,15 @@ def suggest(
 ) -> None:
     """Suggest tags for a draft."""
     from tagsmith.recommender import Options
+    from tagsmith.sources.selection import account_meant
     from tagsmith.text.platforms import appended, platform_named
 
     texts = list(arguments or ())
     path = texts.pop(0) if texts and not search else None
     if len(texts) > 1 or not (path or search):
         raise BadParameter("give a MODEL or --search, then one draft, in quotes")
+    if append and complete is not None:
+        raise BadParameter("--complete lists choices for one tag, so there is no post to --append")
     text = _piped_draft() if texts in ([], ["-"]) else texts[0]
     draft, confident = Post(text, author, time), None
     if path is None:
@@ -82,6 +85,7 @@ def suggest(
         )
     else:
         model = tagsmith.Recommender.load(path)
+        draft.author = draft.author and account_meant(draft.author, model.authors())
         confident = CONFIDENT if model.gives_probabilities else None
         options: Options = {"expand": expand, "expansion": expansion, "decay": decay}
         options |= {"platform": platform, "as_is": as_is}

@@ -1,6 +1,6 @@
 """`train`."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,8 +9,8 @@ from typer import Option
 
 import tagsmith
 from tagsmith.cli.options import AsJson, Files, Reading, check_output, posts_of, reads_posts
-from tagsmith.cli.output import progress_bar, show, show_json
-from tagsmith.errors import InputError, NothingToLearnError
+from tagsmith.cli.output import progress_bar, show, show_json, tell
+from tagsmith.errors import InputError, ModelFileError, NothingToLearnError
 from tagsmith.methods import DEFAULT_METHOD, method_named, setting
 from tagsmith.text.wording import counted
 
@@ -45,8 +45,21 @@ def train(
             raise InputError(". ".join([str(error), *reports])) from None
         # A first model needs no lock, and should leave no lock file behind.
         with editing_lock(output) if output.is_file() else nullcontext():
+            model.rules = _rules_in(output)
             model.save(output)
     report_learning(sources, model.training_tally, model, output, as_json)
+    if model.rules != tagsmith.Rules():
+        tell(f"Kept the house rules of the model that {output} held.")
+
+
+def _rules_in(path: Path) -> "tagsmith.Rules":
+    """Training again on newer posts must not lift a block."""
+    from tagsmith.model_file import reading_model
+
+    if path.is_file():
+        with suppress(ModelFileError), reading_model(path) as parts:
+            return tagsmith.Rules(**parts["model"].values["rules"])
+    return tagsmith.Rules()
 
 
 def report_learning(

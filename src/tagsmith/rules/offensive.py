@@ -20,8 +20,11 @@ LISTS = {
     "sv": "swedish", "th": "thai", "tr": "turkish", "zh": "chinese",
 }  # fmt: skip
 LEAST_SHARE = 0.2  # of the posts, for a language to be the community's
+# Common insults, slurs and hate slogans that the English list lacks.
+ALSO = "chink dickhead fag gook heilhitler hitlerwasright libtard siegheil wanker wetback whore"
 # Inside a longer run of letters, a short word is mostly innocent, as in #classic and #therapist.
 LONG, NEVER_INNOCENT = 7, r"fuck|^shit|shits?$|^bitch|bitch(es)?$|nigg(er|a(?!r))"
+_PLURAL = re.compile(r"(?<=..[^s])s$")
 _WORD = regex.compile(r"\p{Lu}?[^\p{Lu}\d#_-]+|\p{Lu}+(?!\p{Ll})|\d+")  # of SaveTheNHSNow_2026
 
 
@@ -35,12 +38,14 @@ class OffensiveWords:
             for word in dictionary.get_words(name)
             if code in own or _is_in_another_script(word)
         }
+        self._words.update(ALSO.split())
         long = sorted(re.escape(word) for word in self._words if len(word) >= LONG)
         self._inside = re.compile("|".join([NEVER_INNOCENT, *long]))
 
     def are_in(self, spelling: str) -> bool:
         words = tag_key(" ".join(_WORD.findall(spelling))).split()
-        whole = [tag_key(spelling), *words, *map("".join, pairwise(words))]
+        whole = ["".join(words), *words, *map("".join, pairwise(words))]
+        whole += [_PLURAL.sub("", word) for word in whole]
         return not self._words.isdisjoint(whole) or any(map(self._inside.search, words))
 
 

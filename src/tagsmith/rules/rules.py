@@ -17,6 +17,7 @@ from pydantic import (
 from tagsmith.errors import InputError
 from tagsmith.post import as_names
 from tagsmith.text.keys import tag_key
+from tagsmith.text.platforms import PLATFORMS
 
 MOST_WILDCARDS = 4  # in one pattern; matching slows with each
 
@@ -36,6 +37,20 @@ def _one_tag(tag: str) -> str:
     if len(spellings) != 1 or re.search("[*?]", tag):
         raise ValueError(f"{tag!r} is not one tag")
     return spellings[0]
+
+
+def _postable(spelling: str) -> str:
+    if not any(platform.accepts(spelling) for platform in PLATFORMS.values()):
+        raise ValueError(f"#{spelling} would be no hashtag on any platform")
+    return spelling
+
+
+def _day(written: Any) -> Any:
+    """Left to itself, pydantic would take 20270301 for a number of seconds."""
+    try:
+        return written if isinstance(written, date) else date.fromisoformat(str(written))
+    except ValueError:
+        raise ValueError(f"{written!r} is not a date such as 2027-03-01") from None
 
 
 def _without_wildcards(keys: frozenset[str]) -> frozenset[str]:
@@ -71,8 +86,9 @@ def _without_circles(aliases: dict[str, str]) -> dict[str, str]:
     return aliases
 
 
-Tag = Annotated[str, AfterValidator(_one_tag)]
-Key = Annotated[Tag, AfterValidator(tag_key)]
+Tag = Annotated[str, AfterValidator(_one_tag), AfterValidator(_postable)]
+Key = Annotated[str, AfterValidator(_one_tag), AfterValidator(tag_key)]
+Day = Annotated[date, BeforeValidator(_day)]
 Keys = Annotated[
     frozenset[str], BeforeValidator(keys_in), PlainSerializer(sorted, when_used="json")
 ]
@@ -94,7 +110,7 @@ class Rules(BaseModel):
         tuple[Tag, ...], BeforeValidator(spellings_in), AfterValidator(_each_once)
     ] = ()
     # Always offered, up to and on a day.
-    campaigns: Annotated[dict[Tag, date], AfterValidator(_each_campaign_once)] = {}
+    campaigns: Annotated[dict[Tag, Day], AfterValidator(_each_campaign_once)] = {}
     # Accounts that are one author, who counts for more than the community.
     mine: Annotated[tuple[str, ...], BeforeValidator(_accounts)] = ()
     allow_offensive: bool = False
@@ -119,7 +135,7 @@ class Rules(BaseModel):
         return self.but(
             blocked=self.blocked - keys,
             approved=self.approved - keys,
-            aliases={alias: tag for alias, tag in self.aliases.items() if alias not in keys},
+            aliases={a: b for a, b in self.aliases.items() if keys.isdisjoint([a, tag_key(b)])},
             spellings=[tag for tag in self.spellings if tag_key(tag) not in keys],
             campaigns={tag: day for tag, day in self.campaigns.items() if tag_key(tag) not in keys},
             mine=[account for account in self.mine if account not in accounts],

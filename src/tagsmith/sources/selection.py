@@ -3,7 +3,7 @@
 import locale
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
@@ -56,11 +56,25 @@ class Selection:
         if self._authors:
             if post.author is None:
                 return LACKING["author"]
-            name = _account(post.author)
-            handle = _account(str(row.get("handle", "")))  # Bluesky's, beside the DID
-            if self._authors.isdisjoint([name, name.partition("@")[0], handle or name]):
+            handle = row.get("handle") or post.author  # Bluesky's, beside the DID
+            if self._authors.isdisjoint([*_names_of(post.author), _account(handle)]):
                 return LeftOut("another author")
         return None
+
+
+def account_meant(typed: str, accounts: Collection[str]) -> str:
+    """The one account that goes by this name. With none, or several, the name as it was typed."""
+    if typed in accounts:
+        return typed
+    name = _account(typed)
+    found = [account for account in accounts if name in _names_of(account)]
+    return found[0] if len(found) == 1 else typed
+
+
+def _names_of(account: str) -> tuple[str, str]:
+    """With its Mastodon server, and without."""
+    name = _account(account)
+    return name, name.partition("@")[0]
 
 
 def _each(names: Names | None) -> Iterable[str]:

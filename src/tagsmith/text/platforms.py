@@ -41,9 +41,9 @@ class Platform:
 
 
 def platform_named(name: str) -> Platform:
-    if name not in PLATFORMS:
+    if str(name).lower() not in PLATFORMS:
         raise InputError(f"there is no platform {name!r}; choose from {', '.join(PLATFORMS)}")
-    return PLATFORMS[name]
+    return PLATFORMS[name.lower()]
 
 
 def appended(text: str, tags: Iterable[str]) -> str:
