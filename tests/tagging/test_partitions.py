@@ -1,14 +1,14 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from communities import community
 
-from tagsmith import InputError
+from tagsmith import InputError, ModelFileError
 from tagsmith.tagging import Tagging, tag_files
 
 
@@ -43,18 +43,72 @@ def test_a_job_resumes_and_goes_on_past_a_bad_file(model_path, tmp_path):
         tag_files(model_path, [parts], parts / "out")
 
 
+def test_a_folder_is_split_into_the_files_that_reading_it_would_open(model_path, tmp_path):
+    parts = write_parts(tmp_path / "in", 1, 2)
+    write_parts(parts / ".ipynb_checkpoints", 1, 2)
+    (parts / "README.md").write_text("About these posts")
+    (parts / "_late.csv").write_text("text,visibility\ntea,public\nsecret,direct\n")
+    outcome = tag_files(model_path, [parts], tmp_path / "out")
+    assert [path.name[:5] for path in outcome.written] == ["_late", "part-"]
+    [note] = outcome.notes
+    assert note.endswith("1 left out: direct (line 3)")
+
+
+def test_a_whole_folder_is_tagged_again_when_a_file_in_it_changes(model_path, tmp_path):
+    parts, out = write_parts(tmp_path / "in", 1, 2), tmp_path / "out"
+    (parts / "more.txt").write_text("a heron")
+    [output] = tag_files(model_path, [parts], out).written
+    assert tag_files(model_path, [parts], out).kept == [output]
+    os.utime(parts / "more.txt", (time.time() + 9,) * 2)
+    assert tag_files(model_path, [parts], out).written == [output]
+
+
+def test_a_slip_is_refused_once_and_before_anything_is_written(model_path, tmp_path):
+    parts, out = write_parts(tmp_path / "in", 2, 2), tmp_path / "out"
+    with pytest.raises(InputError, match="name a folder"):
+        tag_files(model_path, [parts], tmp_path / "all.csv")
+    with pytest.raises(ModelFileError, match="not a tagsmith model"):
+        tag_files(parts / "part-00.jsonl", [parts], out)
+    with pytest.raises(InputError, match="no platform"):
+        tag_files(model_path, [parts], out, Tagging(platform="twitter"))
+    with pytest.raises(InputError, match=r"^postgresql://127.0.0.1/posts is no file"):
+        tag_files(model_path, ["postgresql://ana:secret@127.0.0.1/posts"], out)
+    assert list(tmp_path.iterdir()) == [parts]
+
+
+# Whichever worker first writes rows, before the output is whole, dies as in a power cut.
+DYING = """
+import os, signal
+from tagsmith.export import RowWriter
+
+def write(*arguments, whole=RowWriter.write):
+    whole(*arguments)
+    try:
+        os.mkdir("died")
+    except FileExistsError:
+        return
+    os.kill(os.getpid(), signal.SIGKILL)
+
+RowWriter.write = write
+"""
+
+
 @pytest.fixture
-def cluster():
+def cluster(tmp_path):
     """A scheduler in this process, and two worker processes that nothing restarts."""
     from distributed import Client, LocalCluster
 
+    (tmp_path / "dying.py").write_text(DYING)
     options = {"host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=0, **options) as scheduler, Client(scheduler) as client:
         command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
         command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
-        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        command += ["--preload", tmp_path / "dying.py"]
+        workers = [
+            subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) for _ in range(2)
+        ]
         try:
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(2, timeout=300)
             yield scheduler.scheduler_address, workers
         finally:
             for worker in workers:
@@ -64,16 +118,10 @@ def cluster():
 
 def test_a_cluster_that_loses_a_worker_gives_what_one_process_does(model_path, cluster, tmp_path):
     address, workers = cluster
-    parts, out = write_parts(tmp_path / "in", 12, 2000), tmp_path / "out"
+    parts, out = write_parts(tmp_path / "in", 6, 50), tmp_path / "out"
+    tag_files(model_path, [parts], tmp_path / "alone")  # first, so that no worker has to compile
     command = [sys.executable, "-m", "tagsmith", "tag", model_path, parts, "-o", out]
-    with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(subprocess.run, [*command, "--cluster", address], timeout=200)
-        # Both are in the middle of a file, and some files are done.
-        while not job.done() and not (len(list(out.glob("*.tmp"))) == 2 and any(out.glob("p*"))):
-            time.sleep(0.002)
-        assert not job.done()
-        workers[0].kill()
-        assert job.result().returncode == 0
-    tag_files(model_path, [parts], tmp_path / "alone")
+    subprocess.run([*command, "--cluster", address], check=True, timeout=300)
+    assert {worker.poll() for worker in workers} == {None, -signal.SIGKILL}
     assert contents(out) == contents(tmp_path / "alone")
-    assert len(contents(out)) == 12
+    assert len(contents(out)) == 6

@@ -14,11 +14,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tagsmith.atomic import replacing, sweep
-from tagsmith.errors import InputError, TagsmithError
+from tagsmith.errors import InputError, ModelFileError, TagsmithError
 from tagsmith.export.writer import FORMATS
 from tagsmith.extras import require_extra
+from tagsmith.model_file import is_model
 from tagsmith.recommender import Recommender
 from tagsmith.sources import PostFile
+from tagsmith.sources.files.containers import in_folder
+from tagsmith.sources.files.downloads import worth_reading
 from tagsmith.tagging.rows import Tagging
 
 JOB = ".job.json"  # in the folder: what its outputs were made with
@@ -31,7 +34,7 @@ class Outcome:
     written: list[Path] = field(default_factory=list)
     kept: list[Path] = field(default_factory=list)  # finished by an earlier run
     rows: int = 0  # of those written
-    notes: list[str] = field(default_factory=list)  # on files with broken rows
+    notes: list[str] = field(default_factory=list)  # on files that were not read whole
     failures: list[str] = field(default_factory=list)
 
 
@@ -60,6 +63,8 @@ def tag_files(
     """
     if format not in FORMATS:
         raise InputError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
+    if _TABLE.search(Path(folder).name) and not Path(folder).is_dir():
+        raise InputError(f"each input gets its own output, so name a folder, not {folder}")
     model, folder, outcome = Path(model).resolve(), Path(folder).resolve(), Outcome()
     job = _Job(model, _digest(model), tagging or Tagging(), reading)
     outputs = {file: folder / _output_name(file, format) for file in _partitions(files, folder)}
@@ -72,7 +77,7 @@ def tag_files(
         _claim(folder, job)
         due = {}
         for file, output in outputs.items():
-            if output.exists() and output.stat().st_mtime >= file.stat().st_mtime:
+            if _is_done(file, output):
                 outcome.kept.append(output)
             else:
                 due[file] = output
@@ -88,13 +93,25 @@ def tag_files(
 
 def _partitions(paths: Iterable[str | Path], output: Path) -> Iterator[Path]:
     """A folder of tables is its files. Any other, such as an account's archive, is one whole."""
-    for path in (Path(each).resolve() for each in paths):
-        if not path.exists():
-            raise InputError(f"there is no file {path}")
+    for given in paths:
+        if not (path := Path(given).resolve()).exists():
+            raise InputError(f"{PostFile(given).report.name} is no file or folder")
         if output.is_relative_to(path) or path.parent == output:
             raise InputError(f"{output} would mix inputs and outputs; choose another folder")
-        files = [each for each in sorted(path.rglob("[!._]*")) if each.is_file()]
+        files = _files_in(path)
         yield from files if files and all(_TABLE.search(each.name) for each in files) else [path]
+
+
+def _files_in(path: Path) -> list[Path]:
+    """Those that reading a folder would open."""
+    members = in_folder(str(path)) if path.is_dir() else []
+    return [path / member.name for member, _ in worth_reading(members)]
+
+
+def _is_done(partition: Path, output: Path) -> bool:
+    """A folder's own time doesn't change when a file in it does."""
+    changed = max(each.stat().st_mtime for each in (partition, *_files_in(partition)))
+    return output.exists() and output.stat().st_mtime >= changed
 
 
 def _output_name(file: Path, format: str) -> str:
@@ -150,7 +167,8 @@ def _tag(job: _Job, file: Path, output: Path) -> Outcome:
     except (TagsmithError, OSError) as error:
         return Outcome(failures=[str(error)])
     report = source.report
-    return Outcome([output], rows=report.rows, notes=[report.summary()] * bool(report.broken))
+    is_whole = report.posts == report.rows and not report.incomplete
+    return Outcome([output], rows=report.rows, notes=[] if is_whole else [report.summary()])
 
 
 @lru_cache(1)
@@ -162,5 +180,7 @@ def _loaded(path: Path, digest: str) -> Recommender:
 
 
 def _digest(path: Path) -> str:
+    if not (path.is_file() and is_model(path)):  # or every file would fail on it in turn
+        raise ModelFileError(f"{path} is not a tagsmith model")
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -14,6 +14,7 @@ from tagsmith.recommender import Recommender
 from tagsmith.sources import Batch, PostFile, Row
 from tagsmith.sources.chunks import FrameRows
 from tagsmith.suggestion import Suggestion
+from tagsmith.text.platforms import platform_named
 from tagsmith.topics import discovery
 from tagsmith.topics.discovery import MIN_CONFIDENCE, SUGGESTIONS, Label, Rule
 from tagsmith.topics.findings import Findings
@@ -39,6 +40,8 @@ class Tagging:
 
     def __post_init__(self) -> None:
         discovery.check_rule(self.rule, self.min_confidence)
+        if self.platform is not None:
+            platform_named(self.platform)
 
     def of_file(
         self,
