@@ -1,5 +1,6 @@
 # ruff: noqa: F811
 import re
+from functools import partial
 
 import pytest
 from communities import tags
@@ -7,10 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from loopback import services  # noqa: F401
 
-from tagsmith import InputError
-from tagsmith.search import similar_posts, suggest_by_search
+from tagsmith import InputError, search
 from tagsmith.sources.live import ServiceError, bluesky
 
+similar_posts = partial(search.similar_posts, max_posts=100)
+suggest_by_search = partial(search.suggest_by_search, max_posts=100)
 DRAFT = "A heron is building its nest in the reeds"
 POSTS = [
     "heron nest found #Birding #Spring",
@@ -94,11 +96,19 @@ def test_any_draft_gives_a_query_of_quoted_words_that_fits(x, words):
     assert re.fullmatch(rf"\({pair}( OR {pair})*\) -is:retweet has:hashtags", query)
 
 
-@pytest.mark.parametrize(("max_posts", "charged"), [(None, 50), (10, 10), (105, 105)])
-def test_x_is_asked_for_no_more_than_was_allowed(x, max_posts, charged):
+@pytest.mark.parametrize("max_posts", [10, 105])
+def test_x_is_asked_for_no_more_than_was_allowed(x, max_posts):
     for n in range(120):
         x.post(f"heron nest {n} #Birding")
-    assert len(similar_posts(DRAFT, "x", max_posts)) == x.charged == charged
+    assert len(similar_posts(DRAFT, "x", max_posts=max_posts)) == x.charged == max_posts
+
+
+def test_only_x_demands_a_budget(x, services):
+    services.bluesky.post(POSTS[0])
+    assert tags(search.suggest_by_search(DRAFT, "bluesky"))
+    with pytest.raises(InputError, match="say with --max-posts how many"):
+        search.suggest_by_search(DRAFT, "x")
+    assert not x.requests
 
 
 def test_bad_arguments_and_empty_drafts_cost_nothing(x):

@@ -14,8 +14,8 @@ from tagsmith.sources.live import bluesky, x
 from tagsmith.suggestion import Suggestion
 from tagsmith.text.platforms import platform_named
 
-USUAL_POSTS = {"x": 50, "bluesky": 250}
-BLUESKY_SEARCHES = 10
+SERVICES = ("x", "bluesky")
+BLUESKY_POSTS, BLUESKY_SEARCHES = 250, 10
 LONGEST_WORD = 60  # characters; a longer one would fill a query, and match nothing
 
 
@@ -32,7 +32,7 @@ def suggest_by_search(
 ) -> list[Suggestion]:
     """Up to `k` tags, best first. A score is the share of the similar posts that have the tag.
 
-    The draft's keywords go to the `service`, x or bluesky. X charges for up to `max_posts`.
+    The draft's keywords go to the `service`, x or bluesky. X charges, so it demands `max_posts`.
     `platform` and `as_is` are as for a model's `suggest`.
     """
     draft = draft if isinstance(draft, Post) else Post(draft)
@@ -53,9 +53,12 @@ def similar_posts(
     text: str, service: str, max_posts: int | None = None, language: str = "en"
 ) -> list[Post]:
     """Recent public posts that hold both words of any pair of the text's keywords."""
-    if service not in USUAL_POSTS:
+    if service not in SERVICES:
         raise InputError(f"can't search {service!r}; choose x or bluesky")
-    max_posts = USUAL_POSTS[service] if max_posts is None else max_posts
+    if service == "x":
+        max_posts = x.checked_budget(max_posts)
+    elif max_posts is None:
+        max_posts = BLUESKY_POSTS
     if max_posts < 1:
         raise InputError(f"max_posts must be 1 or more, not {max_posts}")
     if not (pairs := _quoted_pairs(text, language)):

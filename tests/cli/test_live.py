@@ -99,6 +99,7 @@ def test_a_platforms_own_list(run, services):
         ("trending --platform myspace", "the lists of trends are"),
         ("collect myspace -o new.db", "a source is like"),
         ("collect x:tea -o new.db", "--max-posts"),
+        ("suggest --search x tea", "--max-posts"),
         ("collect x:tea -o new.db --max-posts 10", "TAGSMITH_X_TOKEN"),
         ("collect bluesky -o new.jsonl", "posts go into a store"),
         ("collect bluesky -o notes", "can't use the store notes"),

@@ -12,12 +12,13 @@ from tagsmith.app.kept import KeptModel
 from tagsmith.app.visitors import LONGEST_NAME, Visitor
 from tagsmith.methods import METHODS, method_named
 from tagsmith.recommender import Options
-from tagsmith.search import USUAL_POSTS, suggest_by_search
+from tagsmith.search import SERVICES, suggest_by_search
 from tagsmith.sources.live import platforms_set_up
 from tagsmith.text.platforms import PLATFORMS
 
 POUDELS = ("frequency", "naive-bayes", "knn")
 K, SHOWN_AT_FIRST = 5, 8
+PAID_POSTS = {"x": 50}
 
 
 def page(visitor: Visitor, kept: KeptModel) -> None:
@@ -80,19 +81,20 @@ def _side_by_side(chosen: list[KeptModel], author: str | None, expansion: Option
 def _live_search() -> None:
     """On a click alone, as it sends words of the draft away, and X charges for it."""
     st.subheader("Live search", anchor=False)
-    if not (platforms := [name for name in platforms_set_up() if name in USUAL_POSTS]):
+    if not (platforms := [name for name in platforms_set_up() if name in SERVICES]):
         show("no_search")
         return
     show("note", "Sends the draft's keywords to a platform, and counts the tags of similar posts.")
     text, row = draft_text(), st.container(horizontal=True)
     for platform in platforms:
-        name = PLATFORMS[platform].name
-        if row.button(f"Search {name}", icon=":material/search:"):
+        name, paid = PLATFORMS[platform].name, PAID_POSTS.get(platform)
+        cost = f" (pay for up to {paid} posts)" if paid else ""
+        if row.button(f"Search {name}{cost}", icon=":material/search:"):
             with explained():
                 if not text.strip():
                     raise InputError("Write a draft first.")
                 with st.spinner("Searching"):
-                    found = suggest_by_search(text, platform, K)
+                    found = suggest_by_search(text, platform, K, max_posts=paid)
                 show("searched", name, text, found)
 
 

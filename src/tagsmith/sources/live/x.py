@@ -44,7 +44,7 @@ class XSearch(Collector[Window]):
 
     def __init__(self, job: Job, saved: Any, query: str) -> None:
         super().__init__(job, saved)
-        self._left = _checked(job.max_posts)
+        self._left = checked_budget(job.max_posts)
         self._query = narrowed(query, job.untagged)
         if (excess := len(self._query) - LONGEST_QUERY) > 0:
             raise InputError(f"X takes a query of {len(query) - excess} characters at most")
@@ -100,8 +100,7 @@ def narrowed(query: str, untagged: bool = False) -> str:
     return f"({query}) -is:retweet" + ("" if untagged else " has:hashtags")
 
 
-def search(query: str, max_posts: int) -> list[Post]:
-    budget = _checked(max_posts)
+def search(query: str, budget: int) -> list[Post]:
     with Api(environment.x_api(), Patience(), TOKEN_HINT) as api:
         pages = _pages(api, narrowed(query), budget, {})
         return posts_among(readable(read_post, item) for page in pages for item in page.data)
@@ -121,7 +120,7 @@ def _pages(api: Api, query: str, budget: int, bounds: dict[str, Any]) -> Iterato
         token = page.meta.next_token
 
 
-def _checked(max_posts: int | None) -> int:
+def checked_budget(max_posts: int | None) -> int:
     if max_posts is None:
         raise InputError("X charges for each post; say with --max-posts how many to pay for")
     if max_posts < SMALLEST_PAGE:
