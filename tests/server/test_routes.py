@@ -1,7 +1,9 @@
 import asyncio
 import json
 import logging
+import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 import schemathesis
@@ -10,6 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from schemathesis import GenerationMode
 
 from tagsmith import Post, Recommender
+from tagsmith.cli import app
+from tagsmith.methods import METHODS, Entry
+from tagsmith.methods.custom import as_method
 from tagsmith.server.batching import Batcher
 from tagsmith.server.schemas import LARGEST_BODY, MOST_DRAFTS, MOST_POSTS
 
@@ -17,7 +22,7 @@ COMET = "a comet tail in the telescope"
 
 
 def brief(suggestions):
-    return [{"tag": s.tag, "score": s.score, "is_new": s.is_new} for s in suggestions]
+    return [{k: v for k, v in s.as_dict().items() if k != "reasons"} for s in suggestions]
 
 
 def test_it_suggests_what_the_model_does(server, model):
@@ -59,6 +64,53 @@ def test_a_batcher_gathers_what_waits_and_outlives_an_error():
 
     assert asyncio.run(use()) == [1, 0.5, 0.25]
     assert batches == [[0], [1, 2, 4]]
+
+
+def test_a_batcher_rests_only_when_items_queue_up(monkeypatch):
+    batches, rests, sleep = [], [], asyncio.sleep
+
+    async def work(numbers):
+        batches.append(numbers)
+        if numbers == [2]:
+            batcher(3)
+        return numbers
+
+    async def rest(seconds):
+        rests.append(seconds)
+        batcher(4)
+
+    async def use():
+        for number in range(3):
+            await batcher(number)
+        await sleep(0)
+
+    batcher = Batcher(work, longest_rest=1e-9)
+    monkeypatch.setattr(asyncio, "sleep", rest)
+    asyncio.run(use())
+    assert (batches, rests) == ([[0], [1], [2], [3, 4]], [1e-9])
+
+
+def test_an_undated_post_is_dated_when_it_first_comes(server):
+    def send(*posts):
+        return server.write("posts", posts=posts).json()
+
+    start, nameless = datetime.now(UTC), {"text": "no id #Comet", "author": "ana"}
+    send(nameless, {"text": "#Typo", "id": 1}, {"text": "#Old", "created_at": "2020-01-01"})
+    times = [post.created_at for post in server.service.store.posts()]
+    assert start <= times[0] == times[1] <= datetime.now(UTC) and times[2].year == 2020
+    assert abs(server.service.model.latest - times[0]).total_seconds() < 1
+
+    again = send(nameless, {"text": "#Mended", "id": 1})
+    assert (again["repeats"], again["edits"], server.health()["posts"]) == (1, 1, 403)
+    assert list(server.service.store.posts())[-1].created_at == times[1]
+    server.write("forget", authors=["ana"])
+    assert send(nameless)["forgotten"] == 1
+
+
+def test_the_page_of_docs_needs_no_other_site(server):
+    parts = re.findall(r'(?:src|href)="([^"]+)"', server.get("/", follow_redirects=True).text)
+    assert len(parts) == 3 and all(re.match(r"/\w", part) for part in parts)
+    assert all(len(server.get(part).raise_for_status().content) > 1000 for part in parts)
 
 
 def test_a_new_tag_counts_from_the_acknowledgement_on(server):
@@ -167,12 +219,25 @@ def test_a_draft_is_in_no_log_file_or_metric(serving, path, caplog, monkeypatch)
     assert draft not in caplog.text + metrics + failed.text + files.decode("latin-1")
 
 
-def test_a_method_that_cannot_learn_is_served_read_only(serve, path, monkeypatch):
-    monkeypatch.setattr(Recommender, "can_learn", False)  # real ones take long to train
+class FirstWords:
+    def fit(self, posts):
+        self.tags = {post.text.split()[0]: post.tags[0] for post in posts}
+
+    def scores(self, draft):
+        return {self.tags[word]: 1 for word in draft.text.split() if word in self.tags}
+
+
+def test_a_method_that_cannot_learn_is_served_read_only(serve, path, monkeypatch, eventually):
+    monkeypatch.setitem(METHODS, "first-words", Entry("", ""))
+    monkeypatch.setattr("tagsmith.methods.resolve_name", lambda _: as_method(FirstWords))
+    Recommender.train(["heron #Birding", "loaf #Bread"], "first-words").save(path)
     before, server = path.read_bytes(), serve()
-    assert server.tags("heron warbler nest")[0] == "#Birding"
+    assert server.tags("a heron") == ["#Birding"]
     assert server.write("posts", posts=[{"text": "#a"}]).status_code == 409
+    assert server.get("/v1/related", params={"tag": "bread"}).status_code == 409
     assert list(path.parent.iterdir()) == [path] and path.read_bytes() == before
+    app(["rules", str(path), "--block", "Birding"], standalone_mode=False)
+    eventually(lambda: server.tags("a heron") == [])
 
 
 def test_requests_made_from_the_schema_get_no_server_error(server):

@@ -2,7 +2,8 @@
 
 from importlib.metadata import version
 
-from fastapi import FastAPI, Response
+from fastapi import Response
+from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
@@ -17,7 +18,7 @@ from tagsmith.server.writing import add_writing_routes
 
 
 def make_api(service: Service, access: Access) -> ASGIApp:
-    app = FastAPI(
+    app = FastAPIOffline(  # the token is typed into /docs, so no script there is a stranger's
         title="tagsmith",
         summary="Hashtag suggestions that keep learning. Drafts are never logged or stored.",
         version=version("tagsmith"),
@@ -26,6 +27,8 @@ def make_api(service: Service, access: Access) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
         redoc_url=None,
+        # FastAPI's own would hand errors, with the drafts that they quote, to OpenTelemetry.
+        telemetry=dict.fromkeys(("tracing", "metrics", "logs"), False),
     )
     registry = registry_for(service)
     add_reading_routes(app, service)

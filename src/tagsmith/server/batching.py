@@ -1,6 +1,7 @@
 """Work that is asked for at the same time is done at once, which costs far less each."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
@@ -9,10 +10,16 @@ Result = TypeVar("Result")
 
 
 class Batcher(Generic[Item, Result]):
-    """One batch runs at a time. A lone item never waits for company."""
+    """One batch runs at a time. A lone item never waits for company.
 
-    def __init__(self, work: Callable[[list[Item]], Awaitable[list[Result]]]) -> None:
-        self._work = work
+    Items that queue up behind a batch wait as long again, up to `longest_rest` seconds. Batches
+    then grow twice as large, and take half the time from other work.
+    """
+
+    def __init__(
+        self, work: Callable[[list[Item]], Awaitable[list[Result]]], longest_rest: float = 0
+    ) -> None:
+        self._work, self._longest_rest = work, longest_rest
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._worker: asyncio.Task[None] | None = None
 
@@ -29,7 +36,7 @@ class Batcher(Generic[Item, Result]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting, []
+            batch, self._waiting, start = self._waiting, [], time.monotonic()
             try:
                 results = await self._work([item for item, _ in batch])
                 for (_, future), result in zip(batch, results, strict=True):
@@ -39,3 +46,5 @@ class Batcher(Generic[Item, Result]):
                 for _, future in batch:
                     if not future.done():
                         future.set_exception(error)
+            if self._waiting:
+                await asyncio.sleep(min(time.monotonic() - start, self._longest_rest))

@@ -65,8 +65,11 @@ class Guard:
         if isinstance(body, Response):
             return await body(scope, receive, send)
 
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
         async def receive_again() -> Message:
-            return {"type": "http.request", "body": body}
+            """Only once: a long reply keeps asking, to hear if the caller has gone."""
+            return unread.pop() if unread else await receive()
 
         # `curl -d` calls its JSON a form. Forms from other sites are stopped by their origin.
         scope["headers"] = list((headers | {b"content-type": b"application/json"}).items())

@@ -81,4 +81,4 @@ def _listed(suggestions: list[Suggestion], reasons: bool = False) -> dict[str, A
 
 
 def _briefly(suggestion: Suggestion) -> dict[str, Any]:
-    return {"tag": suggestion.tag, "score": suggestion.score, "is_new": suggestion.is_new}
+    return {name: getattr(suggestion, name) for name in ("tag", "score", "is_new", "authors")}

@@ -43,6 +43,7 @@ class Replica:
         self.path, self.store = path, store
         self._stamp = _stamp_of(path)  # first, so that no change goes unnoticed
         self.model = Recommender.load(path)
+        self.can_learn = self.model.can_learn  # asked at each write, and slow to work out
         self.mark = self._bookmark()
         self.position = 0  # known after the first `catch_up`
         self.is_saved = True
@@ -60,7 +61,7 @@ class Replica:
 
     def catch_up(self, adopt: bool = False) -> None:
         """Apply the log, as far as it goes now. To `adopt` published weights takes a while."""
-        if not self.model.can_learn or not self.store.exists():
+        if not self.can_learn or not self.store.exists():
             return
         end, self.position = self.store.end(), self.mark.positions.get(self.store.identity, 0)
         if end < self.position:
@@ -82,7 +83,7 @@ class Replica:
     def warm_up(self) -> None:
         """Compiled code and the index of ids load on first use. No request should wait for that."""
         self.model.suggest("Warm up #now")
-        if self.model.can_learn:
+        if self.can_learn:
             self.model.learn([Post("")])  # with no tag, it changes nothing
 
     def save(self) -> None:

@@ -67,6 +67,7 @@ class SuggestMany(Wish):
 
 
 class Published(Draft):
+    created_at: Time | None = Field(None, description="ISO 8601. By default, when it first came.")
     id: Name | None = Field(None, description="A known id with new text is an edit.")
     lang: Word | None = None
     is_repost: bool = False
@@ -102,8 +103,8 @@ class Suggested(BaseModel):
     tag: str
     score: float
     is_new: bool = Field(description="Coined from the draft's words.")
+    authors: int = Field(description="How many have used it.")
     reasons: list[str] = Field([], description="Only if asked for.")
-    authors: int = Field(0, description="How many have used it. Comes with the reasons.")
 
 
 class Suggestions(BaseModel):

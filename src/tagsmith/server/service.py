@@ -7,6 +7,7 @@ server, so what it suggests never rests on anything that a crash could lose.
 import threading
 import time
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ class Service:
         self.store.close()
 
     def write(self, events: Sequence[Event | Note]) -> Receipt:
-        receipt = self.store.append(events)
+        receipt = self.store.append(events, now=datetime.now(UTC))
         self.wake()
         with self._learned:
             self._learned.wait_for(lambda: self.replica.position >= receipt.position, LEARNING_WAIT)

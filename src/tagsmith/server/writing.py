@@ -21,6 +21,7 @@ from tagsmith.store.entries import Outcome
 
 WRITING_PATHS = frozenset({"/v1/posts", "/v1/forget", "/v1/block", "/v1/unblock"})
 MOST_WAITING = 5 * schemas.MOST_POSTS
+LONGEST_REST = 0.05  # seconds. A commit of ten posts costs little more than a commit of one.
 Events = Sequence[Event | Note]
 _COUNTS: dict[str, Outcome] = {
     "new": "new",
@@ -36,10 +37,10 @@ def add_writing_routes(app: FastAPI, service: Service) -> None:
         outcomes = iter(whole.outcomes)
         return [Receipt(whole.position, list(islice(outcomes, len(each)))) for each in writes]
 
-    in_one_commit = Batcher(commit)
+    in_one_commit = Batcher(commit, LONGEST_REST)
 
     async def write(events: Events) -> Receipt:
-        if not service.model.can_learn:
+        if not service.replica.can_learn:
             raise UnsupportedError(f"{service.model.method} can't learn, so it is served read-only")
         if sum(map(len, in_one_commit.waiting)) > MOST_WAITING:
             raise HTTPException(429, "too many posts wait to be stored", {"Retry-After": "1"})

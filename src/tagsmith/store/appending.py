@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import groupby
 from typing import Any, cast
 
@@ -28,8 +29,8 @@ _INSERT = insert(log)
 class Appending:
     """One transaction's worth of events, by the writer whose turn it is."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._run = connection.execute
+    def __init__(self, connection: Connection, now: datetime | None) -> None:
+        self._run, self._now = connection.execute, now
         self._rows: list[dict[str, Any]] = []
         self.receipt = Receipt(self._run(END).scalar_one())
 
@@ -70,6 +71,8 @@ class Appending:
             self._flush()
             self._erase(log.c.position == position)
             post = _completed(post, old)
+        elif self._now:  # its key is of the post as sent, so that one sent again is a repeat
+            post = _completed(post, Post("", created_at=self._now))
         author = digest(post.author) if post.author else None
         self._write("post", post_json(post), post=key, author=author)
         namesakes[self.receipt.position] = post

@@ -76,7 +76,13 @@ def _sqlite_engine(path: Path) -> Engine:
         connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
         return connection
 
-    return create_engine("sqlite://", creator=connect, poolclass=QueuePool, hide_parameters=True)
+    return create_engine(
+        "sqlite://",
+        creator=connect,
+        poolclass=QueuePool,
+        pool_use_lifo=True,  # a commit empties the cache of every other connection
+        hide_parameters=True,
+    )
 
 
 def _postgres_engine(url: URL) -> Engine:

@@ -4,6 +4,7 @@ import json
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from datetime import datetime
 from typing import Any, Self
 
 from sqlalchemy import Connection, bindparam, delete, insert, inspect, select
@@ -78,16 +79,21 @@ class Store:
         return str(self._identity)
 
     def append(
-        self, events: Iterable[Event | Note], cursor: tuple[str, Any] | None = None
+        self,
+        events: Iterable[Event | Note],
+        cursor: tuple[str, Any] | None = None,
+        *,
+        now: datetime | None = None,
     ) -> Receipt:
         """Add events, and save a cursor (a name and any JSON value): durably, and all or nothing.
 
         An edit or a deletion erases the old text. Repeats and deleted posts are left out.
+        A new post with no time of its own is dated `now`.
         """
         events = list(events)  # a slow source must not hold up other writers
         self.create()
         with self._database.writing() as connection:
-            appending = Appending(connection)
+            appending = Appending(connection, now)
             appending.add(events)
             if cursor:
                 name, value = cursor
