@@ -201,3 +201,13 @@ def test_importing_loads_no_heavy_library():
 def test_json_lines_of_strings(saved):
     content = '"text"\n"th\\u00e9\\n#tea"\n'
     assert list(read_posts(saved(content, "a.jsonl"))) == [Post("text"), Post("thé\n#tea")]
+
+
+def test_a_post_of_one_word_is_no_header(saved):
+    texts = ["morning #tea", "Comment", "evening #cake"]
+    assert [post.text for post in read_posts(saved("\n".join(texts), "a.txt"))] == texts
+
+
+def test_a_line_end_that_excel_escaped_is_no_part_of_a_tag(saved):
+    [post] = read_posts(saved('text\n"#tea_x000D_\n#cake"\n'))
+    assert post.tags == ("tea", "cake")

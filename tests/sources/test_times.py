@@ -92,3 +92,8 @@ def test_a_date_in_the_other_order_is_not_swapped(times):
 )
 def test_a_time_split_over_columns(saved, content):
     assert [post.created_at for post in read_posts(saved(content))] == [MOMENT]
+
+
+def test_headings_among_the_dates_cost_no_clock(saved):
+    rows = "date,time,text\nWeek 11,,\n2024-03-14,21:30,tea\nTotal,,\n"
+    assert [post.created_at for post in read_posts(saved(rows))] == [MOMENT]

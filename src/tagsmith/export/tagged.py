@@ -2,11 +2,14 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from datetime import date, time
+from itertools import count
 from typing import NamedTuple
 
 from tagsmith.sources import Row
+
+SUGGESTED = ("suggested_tags", "suggested_scores")
 
 
 class Tagged(NamedTuple):
@@ -20,13 +23,10 @@ class Tagged(NamedTuple):
         return zip(self.rows, self.tags, self.scores, strict=True)
 
 
-def added_names(taken: Container[str]) -> tuple[str, str]:
-    """The names of the two new columns, numbered if the input has been tagged before."""
-    number, suffix = 1, ""
-    while f"suggested_tags{suffix}" in taken or f"suggested_scores{suffix}" in taken:
-        number += 1
-        suffix = f"_{number}"
-    return f"suggested_tags{suffix}", f"suggested_scores{suffix}"
+def added_names(taken: Container[str], names: Sequence[str] = SUGGESTED) -> list[str]:
+    """The names of the new columns, numbered if the input has been tagged before."""
+    tries = ([name + f"_{n}" * (n > 1) for name in names] for n in count(1))
+    return next(numbered for numbered in tries if not any(name in taken for name in numbered))
 
 
 def as_string(value: object) -> str:

@@ -1,13 +1,15 @@
 """Rows on their way to becoming posts, and what becomes of each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 from tagsmith.events import Deletion
 from tagsmith.post import Post
 
 Row = dict[str, Any]
+T = TypeVar("T")
 
 BATCH_ROWS = 2_000
 
@@ -64,6 +66,14 @@ class Batch(NamedTuple):
 
     rows: list[Row]
     posts: list[Post | None]
+
+
+def numbered_batches(items: Iterable[T]) -> Iterator[tuple[list[T], range]]:
+    """Some items at a time, with their numbers from 1."""
+    remaining, first = iter(items), 1
+    while some := list(islice(remaining, BATCH_ROWS)):
+        yield some, range(first, first + len(some))
+        first += len(some)
 
 
 def row_of(post: Post) -> Row:

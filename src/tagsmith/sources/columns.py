@@ -134,7 +134,8 @@ def _fits(role: str, choice: Choice, rows: Rows) -> bool:
     if role == "repost" and meaning(choice[0])[1] == 0:  # `retweet` is sometimes a count
         return bool(sample) and not any(map(_COUNT.fullmatch, sample))
     if role == "time" and len(choice) > 1:  # else one bad time zone would cost every time
-        return sum(map(is_time, sample)) > len(sample) / 2
+        dates = islice(filter(None, (written(row, choice[:1]) for row in rows)), _SAMPLE)
+        return sum(map(is_time, sample)) > sum(map(is_time, dates)) / 2
     return any(map(_TESTS.get(role, bool), sample))
 
 

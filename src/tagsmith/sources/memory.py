@@ -3,13 +3,13 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count, groupby, islice
+from itertools import groupby
 from typing import Any
 
 from tagsmith.errors import InputError
 from tagsmith.post import Post
 from tagsmith.sources.cells import as_word
-from tagsmith.sources.chunks import BATCH_ROWS, Chunk, Row
+from tagsmith.sources.chunks import Chunk, Row, numbered_batches
 from tagsmith.sources.columns import Options
 from tagsmith.sources.report import Report
 from tagsmith.sources.rows import RowReader
@@ -64,18 +64,12 @@ def _from_null(item: object) -> Post:
 
 def _from_rows(rows: Iterator[Row], options: Options) -> Iterator[Post]:
     report = Report()
-    for chunk in RowReader(options, report).read(_chunks(rows)):
+    chunks = (Chunk.of(some, numbers.start) for some, numbers in numbered_batches(rows))
+    for chunk in RowReader(options, report).read(chunks):
         report.add(chunk)
         if report.broken:
             raise InputError(f"can't make a post: {report.explain(report.broken)}")
         yield from (post if isinstance(post, Post) else Post("") for post in chunk.outcomes)
-
-
-def _chunks(rows: Iterator[Row]) -> Iterator[Chunk]:
-    for first in count(1, BATCH_ROWS):
-        if not (some := list(islice(rows, BATCH_ROWS))):
-            return
-        yield Chunk.of(some, first)
 
 
 def _rows_of_frame(data: Any) -> Iterator[Row] | None:

@@ -26,7 +26,7 @@ def as_typed(cell: str) -> str:
                 .encode("latin-1")
                 .decode(errors="replace")
             )
-    return unescaped(cell)
+    return unescaped(cell.replace("_x000D_", "\r"))  # Excel's escape, which converters leave in
 
 
 def unescaped(text: str) -> str:

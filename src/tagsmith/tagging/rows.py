@@ -3,11 +3,10 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 
 from tagsmith.errors import InputError
 from tagsmith.export import open_writer
-from tagsmith.export.tagged import Tagged
+from tagsmith.export.tagged import Tagged, added_names
 from tagsmith.post import Post, spellings_of
 from tagsmith.ranking import Expansion
 from tagsmith.recommender import Recommender
@@ -112,10 +111,7 @@ class Tagging:
 
 
 def topic_columns(rows: list[Row]) -> list[str]:
-    """The names of the new columns, numbered if the rows have such columns already."""
-    taken = set().union(*rows)
-    tries = ([name + f"_{n}" * (n > 1) for name in COLUMNS] for n in count(1))
-    return next(names for names in tries if taken.isdisjoint(names))
+    return added_names(set().union(*rows), COLUMNS)
 
 
 def _with_labels(rows: list[Row], labels: list[Label | None], names: list[str]) -> list[Row]:

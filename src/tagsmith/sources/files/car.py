@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count, islice
 from typing import IO, Any
 
 from tagsmith.errors import InputError
 from tagsmith.post import Post
-from tagsmith.sources.chunks import BATCH_ROWS, Broken, Chunk, Outcome, row_of
+from tagsmith.sources.chunks import Broken, Chunk, Outcome, numbered_batches, row_of
 from tagsmith.sources.platforms.bluesky import POST, read_record
 from tagsmith.sources.platforms.common import dig, reads
 
@@ -34,11 +33,9 @@ def chunks(file: IO[bytes]) -> Iterator[Chunk]:
     except (ValueError, RecursionError):
         raise InputError("the CAR file is truncated or damaged") from None
     outcomes = (_outcome(uri, record) for uri, record in _posts(header, blocks))
-    for first in count(1, BATCH_ROWS):
-        if not (some := list(islice(outcomes, BATCH_ROWS))):
-            return
+    for some, numbers in numbered_batches(outcomes):
         rows = [row_of(post) if isinstance(post, Post) else {} for post in some]
-        yield Chunk(rows, range(first, first + len(some)), some, "record", platform="Bluesky")
+        yield Chunk(rows, numbers, some, "record", platform="Bluesky")
 
 
 @reads("repository")

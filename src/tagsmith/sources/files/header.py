@@ -92,6 +92,8 @@ def _is_header(head: Sequence[Line], header: Header, options: Options, suffix: s
     names, is_table = header.names, suffix in _TABLE_SUFFIXES
     has_text = any(_is_text_name(name, options) for name in names)
     if len(names) == 1:
+        if not is_table and any("#" in line for n, line in head if n < header.last_line):
+            return False  # those above are posts, and this is a post of one word
         return has_text or (is_table and _is_name(names[0]) and "#" not in names[0])
     if has_text and (is_table or not header.spaced or _is_regular(head, header)):
         return True
