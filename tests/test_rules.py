@@ -240,3 +240,10 @@ def test_training_again_keeps_the_rules(run, tmp_path):
 def test_choices_for_one_tag_are_not_appended(run):
     with pytest.raises(BadParameter, match="no post to --append"):
         run("suggest", "m", "A heron #bi", "--complete", "bi", "--append")
+
+
+def test_a_renamed_tag_is_not_new_and_keeps_its_neighbours(model):
+    model.learn(Post(f"crumbs {i} #Birding #Sourdough") for i in range(5))
+    model.rules = Rules(aliases={"Birding": "Birds"})
+    found = model.suggest("heron nest reeds", k=1, expand=1, expansion="local")
+    assert [(s.tag, s.is_new) for s in found] == [("#Birds", False), ("#Sourdough", False)]

@@ -146,6 +146,8 @@ class Ranking:
             if is_barred or likeness in seen or not key.startswith(prefix):
                 continue
             tag = vocabulary.numbers.get(key, NO_TAG)
+            if tag == NO_TAG and spelling:  # the community may know it by an alias
+                tag = max(house.numbers(key), key=vocabulary.uses, default=NO_TAG)
             shown = (
                 vocabulary.shown(tag)
                 if tag != NO_TAG and not spelling

@@ -104,6 +104,7 @@ def test_a_class_a_test_file_and_topics_of_ones_own(run):
         ("posts.jsonl --topics --grow", "needs seeds"),
         ("posts.jsonl --methods absent:Class", "can't import"),
         ("posts.jsonl --max-posts 5", "too few posts"),
+        ("posts.jsonl --since 2099", "left out: too early"),
         ("posts.jsonl --results posts.jsonl", "posts.jsonl: File exists"),
     ],
 )

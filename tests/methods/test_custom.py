@@ -56,3 +56,26 @@ def test_it_may_be_named_and_coin_tags(tmp_path, monkeypatch):
     for method, message in (("my_echo:Gone", "can't import"), (dict, "needs the methods")):
         with pytest.raises(InputError, match=message):
             Recommender.train(["a #B"], method)
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"),
+    [
+        ({"a": 0, "b": 3, "c": 1}, ["#b", "#c"]),
+        ({"a": 0.1, "b": float("nan"), "c": 0.9}, ["#c", "#a"]),
+        ({"a": -2, "b": 0}, ["#b", "#a"]),
+    ],
+)
+def test_a_tag_without_a_vote_is_not_suggested(scores, expected):
+    own = type("Own", (), {"fit": lambda *_: None, "scores": lambda *_: scores})
+    assert tags(Recommender.train(["hi #a #b #c"], own).suggest("hi")) == expected
+
+
+def test_arguments_that_are_no_data_keep_their_defaults(tmp_path):
+    class Split(Votes):
+        def __init__(self, power=1, split=str.split, parent: Votes | None = None):
+            super().__init__(power)
+            assert (split, parent) == (str.split, None)
+
+    Recommender.train(community(20), Split, power=2).save(tmp_path / "m")
+    assert Recommender.load(tmp_path / "m", Split).settings.power == 2

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tagsmith.cli.options import AsJson, Reading, check_output, posts_of, reads_posts
+from tagsmith.cli.options import AsJson, Reading, check_output, explained_by, posts_of, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json, tell
 from tagsmith.errors import InputError, TagsmithError
 
@@ -77,7 +77,7 @@ def evaluate(
         check_output(output, filter(None, (file, test, topics_file)))
     sources = [reading.open(path) for path in (file, test) if path is not None]
     # A user's class may print as it trains, which must not get into the results.
-    with progress_bar() as progress, redirect_stdout(sys.stderr):
+    with progress_bar() as progress, redirect_stdout(sys.stderr), explained_by(sources):
         found = evaluation.evaluate(
             posts_of(sources[:1], progress),
             methods or DEFAULT_METHODS,

@@ -3,13 +3,14 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from tagsmith.errors import InputError
+from tagsmith.errors import InputError, NothingToLearnError
 from tagsmith.post import Post
 
 if TYPE_CHECKING:
@@ -90,6 +91,16 @@ def posts_of(
         for batch in file.batches():
             yield from filter(None, batch.posts)
             progress(f"Reading {file.report.name}", file.progress)
+
+
+@contextmanager
+def explained_by(files: Iterable["PostFile"]) -> Iterator[None]:
+    """Where there are too few posts, the files' own reports may hold the cause."""
+    try:
+        yield
+    except NothingToLearnError as error:
+        reports = (file.report.summary() for file in files)
+        raise InputError(". ".join([str(error), *reports])) from None
 
 
 def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:

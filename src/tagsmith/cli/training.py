@@ -8,9 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import tagsmith
-from tagsmith.cli.options import AsJson, Files, Reading, check_output, posts_of, reads_posts
+from tagsmith.cli.options import (
+    AsJson,
+    Files,
+    Reading,
+    check_output,
+    explained_by,
+    posts_of,
+    reads_posts,
+)
 from tagsmith.cli.output import progress_bar, show, show_json, tell
-from tagsmith.errors import InputError, ModelFileError, NothingToLearnError
+from tagsmith.errors import ModelFileError
 from tagsmith.methods import DEFAULT_METHOD, method_named, setting
 from tagsmith.text.wording import counted
 
@@ -36,13 +44,9 @@ def train(
     check_output(output, files)
     chosen = method_named(method).Settings.checked(dict(map(setting, settings or ())))
     sources = [reading.open(path) for path in files]
-    with progress_bar() as progress:
+    with progress_bar() as progress, explained_by(sources):
         posts = posts_of(sources, progress)
-        try:
-            model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
-        except NothingToLearnError as error:  # the files' own reports may hold the cause
-            reports = (file.report.summary() for file in sources)
-            raise InputError(". ".join([str(error), *reports])) from None
+        model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
         # A first model needs no lock, and should leave no lock file behind.
         with editing_lock(output) if output.is_file() else nullcontext():
             model.rules = _rules_in(output)

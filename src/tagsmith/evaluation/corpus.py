@@ -10,7 +10,7 @@ from hashlib import blake2b
 from itertools import compress
 from typing import Any, NamedTuple
 
-from tagsmith.errors import InputError
+from tagsmith.errors import NothingToLearnError
 from tagsmith.evaluation.copies import near_copies
 from tagsmith.evaluation.rewording import words_of
 from tagsmith.post import Post, in_chunks, spellings_of
@@ -86,7 +86,7 @@ class Corpus:
             test = [case for case, is_copy in zip(test, copies, strict=True) if not is_copy]
         if not training or not test:
             counts = f"{len(training):,} to train on and {len(test):,} to test"
-            raise InputError(f"too few posts to evaluate: {counts}{listed(+left_out)}")
+            raise NothingToLearnError(f"too few posts to evaluate: {counts}{listed(+left_out)}")
         return Split(how, training, test, +left_out)
 
     def _tagged(self, posts: Any) -> Iterator[Case]:

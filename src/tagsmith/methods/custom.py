@@ -1,13 +1,14 @@
 """Makes a method of a user's own class, which needs only `fit(posts)` and `scores(draft)`."""
 
 import inspect
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import compress
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
-from pydantic import create_model
+from pydantic import ConfigDict, create_model
 
 from tagsmith.errors import InputError
 from tagsmith.methods import protocol
@@ -18,6 +19,11 @@ from tagsmith.table import PostTable
 from tagsmith.text.keys import tag_key
 
 MOST_TAGS = 1000  # kept of a draft's scores
+_DATA = (int, float, str, list, tuple, dict, type(None))  # what a model file can hold of a setting
+
+
+class _Settings(protocol.Settings):
+    model_config = ConfigDict(arbitrary_types_allowed=True)  # as in `model: Network | None = None`
 
 
 @cache
@@ -31,8 +37,9 @@ def as_method(own: type) -> type[Method]:
         p.name: (Any, ...) if p.default is p.empty else (_type_of(p), p.default)
         for p in inspect.signature(own, eval_str=True).parameters.values()
         if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+        and (p.default is p.empty or isinstance(p.default, _DATA))
     }
-    settings = create_model("Settings", __base__=protocol.Settings, **fields)
+    settings = create_model("Settings", __base__=_Settings, **fields)
     base = _Learning if hasattr(own, "learn") else _Adapter
     members = {"Settings": settings, "OWN": own, "ARGUMENTS": list(fields)}
     return cast(type[Method], type(own.__name__, (base,), members))
@@ -100,7 +107,10 @@ def _ranked(scores: Mapping[str, float]) -> list[tuple[str, float]]:
     """Best first. Scores that don't all lie from 0 to 1 give way to 1, 1/2, 1/3 and so on."""
     if not isinstance(scores, Mapping):
         raise InputError(f"scores(draft) must return a dict of tags, not {type(scores).__name__}")
-    best = sorted(scores.items(), key=lambda item: -item[1])[:MOST_TAGS]
-    if all(0 <= score <= 1 for _, score in best):
-        return best
+    scored = [(tag, score) for tag, score in scores.items() if not math.isnan(score)]
+    best = sorted(scored, key=lambda item: item[1], reverse=True)[:MOST_TAGS]
+    if all(score >= 0 for _, score in scored):  # 0 is then no vote, however large the others are
+        best = [(tag, score) for tag, score in best if score]
+        if all(score <= 1 for _, score in best):
+            return best
     return [(tag, 1 / place) for place, (tag, _) in enumerate(best, 1)]
