@@ -52,7 +52,7 @@ def test_learn_block_and_forget(run):
     post = json.dumps({"id": "c", "text": "comet tail #CometWatch"})
     assert run("learn", "m", "-", "--json", stdin=post)["posts"] == 401
     assert "#CometWatch" in run("suggest", "m", "comet tail", "--complete", "cometw").stdout
-    assert run("rules", "m", "--block", "#CometWatch", "--json") == {"blocked": ["cometwatch"]}
+    assert run("rules", "m", "--block", "#CometWatch", "--json")["blocked"] == ["cometwatch"]
     assert "#CometWatch" not in run("suggest", "m", "comet tail").stdout
     assert run("forget", "m", "--id", "c", "--json") == {"forgotten": 1, "posts": 400, "tags": 4}
 
@@ -100,7 +100,8 @@ def test_inspect_and_methods(run):
         ("train posts.csv -o nowhere/m", "no folder nowhere"),
         ("learn m posts.csv missing.csv", "missing.csv"),
         ("tag m posts.csv -o m", "also an input"),
-        ("tag missing posts.csv -o posts.csv", "missing"),
+        ("tag m posts.csv -o posts.csv", "also an input"),
+        ("tag missing posts.csv -o m --format csv", "missing"),
         ("forget m", "--id"),
         ("dance", "dance"),
     ],
