@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from communities import hour
 from loopback import eventually, services, texts  # noqa: F401
+from postgres import PASSWORD, postgres  # noqa: F401
 
 from tagsmith import Post, Recommender
 from tagsmith.cli import main
@@ -125,6 +126,22 @@ def test_collect_says_what_it_stored_and_resumes(run, services):
     address = "https://bsky.app/profile/ana.test"
     totals = run("collect", address, "-o", "posts.db", "--once", "--json")
     assert totals == {"source": "bluesky:author/ana.test", "posts": 1, "edited": 0, "deleted": 0}
+
+
+def test_commands_fill_and_read_a_postgresql_store(run, services, postgres):
+    url, server = postgres.new_database(), services.mastodon
+    statuses = [server.post(f"Cup {n} #Tea", f"user{n}", streamed=False) for n in range(5)]
+    printed = [run("collect", "mastodon:tag/tea", "-o", url, "--once")]
+    server.delete(statuses[0])
+    printed += [
+        run("collect", "mastodon:tag/tea", "-o", url, "--once"),
+        run("trending", url),
+        run("train", url, "--method", "popular", "-o", "tea.tagsmith"),
+        run("tag", "tea.tagsmith", url),
+    ]
+    assert "0 posts, 1 deletion" in printed[1].err and printed[2].out.split()[5:7] == ["#Tea", "4"]
+    assert Recommender.load("tea.tagsmith").post_count == printed[4].out.count("Cup") == 4
+    assert PASSWORD not in str(printed) + Path("tea.tagsmith").read_text("latin-1")
 
 
 def test_a_killed_collector_resumes_and_ctrl_c_ends_it_well(services, tmp_path):

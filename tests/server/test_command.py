@@ -106,6 +106,7 @@ def test_kills_lose_no_acknowledged_write():
         ("", "give a model"),
         ("mine.tagsmith", "can't open the model"),
         ("--follow x:news", "max.posts|TOKEN"),
+        ("postgresql://ana:secret@127.0.0.1/posts", "^that is a store, not a model; [^:]*$"),
         ("--follow myspace", "a source is like"),
         ("my.tagsmith --max-posts 5", "limits --follow"),
         ("my.tagsmith --store typo.db", "there is no store at typo.db"),

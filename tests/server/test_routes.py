@@ -194,6 +194,7 @@ def test_bad_requests_get_one_line_and_change_nothing(server):
     assert (
         refused(server.write("forget", id=["p0"]))[0] == refused(server.write("forget"))[0] == 422
     )
+    assert refused(server.write("block", tags=["#"])) == (422, "say which tags to block")
     assert "wildcards" in refused(server.write("block", tags=["*a*a*a*a*"]))[1]
     assert server.health()["position"] == 0
     assert server.post("/v1/suggest", content=rb'{"text": "heron \ud83d"}').status_code == 200

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from tagsmith.cli.options import check_output
 from tagsmith.errors import InputError, UnsupportedError
 from tagsmith.extras import require_extra
+from tagsmith.store import is_store
 from tagsmith.text.wording import counted
 
 if TYPE_CHECKING:
@@ -55,15 +56,18 @@ def serve(
     require_extra("server", "serve")
     if not (path or follow or store):
         raise InputError("give a model, or start from nothing with --follow bluesky")
+    if path and is_store(path):  # unnamed, as a URL may hold a password
+        raise InputError("that is a store, not a model; put --store before it")
     if max_posts and not follow:
         raise InputError("--max-posts limits --follow; give that too")
 
     from tagsmith.server import following, running
     from tagsmith.server.faults import log
-    from tagsmith.server.guard import Access, as_origin, host_name, is_loopback
+    from tagsmith.server.guard import Access, as_origin, host_name
     from tagsmith.server.replica import write_empty_model
     from tagsmith.server.service import Service
     from tagsmith.sources.live import check_source
+    from tagsmith.sources.live.environment import is_loopback
 
     sources = {check_source(source, max_posts): source for source in follow or ()}
     origins, hosts = tuple(map(as_origin, allow_origin or ())), allow_host or ()

@@ -3,7 +3,6 @@
 import asyncio
 import hmac
 from dataclasses import dataclass
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from fastapi import Response
@@ -14,6 +13,7 @@ from tagsmith.server.faults import log_fault
 from tagsmith.server.replies import refusal
 from tagsmith.server.schemas import LARGEST_BODY
 from tagsmith.server.writing import WRITING_PATHS
+from tagsmith.sources.live.environment import is_loopback
 
 BODY_PATIENCE = 30  # seconds
 _TOO_LARGE = f"the body is larger than the limit of {LARGEST_BODY >> 20} MiB"
@@ -45,13 +45,6 @@ def host_name(host: str) -> str:
         return urlsplit(host if "//" in host else f"//{host}").hostname or ""
     except ValueError:
         return ""
-
-
-def is_loopback(name: str) -> bool:
-    try:
-        return ip_address(name).is_loopback
-    except ValueError:
-        return name == "localhost"
 
 
 class Guard:

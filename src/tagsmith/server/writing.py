@@ -48,6 +48,8 @@ def add_writing_routes(app: FastAPI, service: Service) -> None:
 
     async def change_rules(change: str, tags: list[str]) -> Response:
         patterns = sorted(Rules(blocked=tags).blocked)  # a bad one is refused, not logged
+        if not patterns:
+            raise InputError(f"say which tags to {change}")
         receipt = await write([Note(RULES, {change: patterns})])
         return reply({"position": receipt.position, "blocked": sorted(service.model.blocked)})
 

@@ -45,11 +45,9 @@ def _one_tag(kept: KeptModel) -> None:
         return
     history, beside = st.columns([2, 1], gap="medium")
     with history:
-        key = tag_key(tag)
+        key, days = tag_key(tag), model.history(tag)
         if count := next((each for each in counts if tag_key(each.tag) == key), None):
-            show("tag_figures", count, days := model.history(tag))
-        else:  # an alias
-            days = model.history(tag)
+            show("tag_figures", count, days)  # an alias has none of its own
         _chart(days)
         st.subheader("Newest posts", anchor=False)
         show("posts", posts[: -EXAMPLES - 1 : -1])

@@ -31,7 +31,7 @@ class Endpoint:
     secret: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if self.secret and self.url.scheme in ("http", "ws") and not _is_loopback(self.url.host):
+        if self.secret and self.url.scheme in ("http", "ws") and not is_loopback(self.url.host):
             raise InputError(f"won't send a token or password to {self.name} unencrypted")
 
     @property
@@ -120,7 +120,7 @@ def _secret(name: str) -> str | None:
     return secret or None
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
