@@ -38,7 +38,7 @@ MOST_REASONS = 4
 
 class BlendSettings(protocol.Settings):
     examples: int = Field(
-        16_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
+        25_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
     )
     coin: bool = Field(True, description="Make new tags from the draft's own words.")
 

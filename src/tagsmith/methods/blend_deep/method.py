@@ -20,9 +20,6 @@ from tagsmith.table import PostTable
 
 
 class BlendDeepSettings(BlendSettings, EncoderSettings):
-    examples: int = Field(
-        25_000, ge=0, le=200_000, description=BlendSettings.model_fields["examples"].description
-    )
     fine_tune: bool = Field(False, description="Train the encoder on the older posts.")
 
 
