@@ -12,6 +12,7 @@ from tagsmith.methods.blend.index import Index, postings_of
 from tagsmith.methods.blend.memory import Memory
 from tagsmith.methods.blend.terms import TAG, key_of
 from tagsmith.methods.blend.workspace import RANKED, keep_best
+from tagsmith.methods.blend_deep.classifier import Classifier
 from tagsmith.methods.blend_deep.meanings import Meanings
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.table import NOBODY
@@ -20,21 +21,23 @@ Votes = dict[int, float]
 
 _FOR_A_TAG = """
     like_its_newest like_its_posts like_its_nearest among_its_posts like_its_name
-    by_like_posts by_likest_posts
+    by_like_posts by_likest_posts class_evidence class_share
 """.split()  # noqa: SIM905
 _BEHIND = [f"{name}_behind_best" for name in _FOR_A_TAG]
 NAMES = [*_FOR_A_TAG, *_BEHIND, "cohesion", "nearest_meaning"]
 COSINES = 5  # the first of those
 
 SEARCHED = 50_000  # the newest posts, among which the most alike are looked for
-LIKE_POSTS, HINTS_BY_POSTS, HINTS_BY_NAME = 100, 10, 5
+LIKE_POSTS, HINTS_BY_POSTS, HINTS_BY_NAME, HINTS_BY_CLASS = 100, 10, 5, 15
 SOFT, SHARP = 10, 30  # a post whose cosine is 0.1 less has e^-1 of the vote, or e^-3
 TURNS = 8  # of one author among the like posts
 NEWEST, OLDER = 20, 60  # of a tag's posts, which stand for it; the older ones are evenly spaced
 DRAFTS_AT_ONCE = 256
 
 
-def advise(memory: Memory, meanings: Meanings, vectors: Array, moments: Array) -> Advice:
+def advise(
+    memory: Memory, meanings: Meanings, classifier: Classifier, vectors: Array, moments: Array
+) -> Advice:
     """For drafts with these vectors, each of which may see the rows before its moment."""
     tags = len(memory.table.vocabulary.keys)
     hints = np.full((len(vectors), HINTS_BY_POSTS + HINTS_BY_NAME), NO_TAG, np.int32)
@@ -57,7 +60,13 @@ def advise(memory: Memory, meanings: Meanings, vectors: Array, moments: Array) -
         best = sorted(voted, key=voted.__getitem__, reverse=True)[:HINTS_BY_POSTS]
         own[: len(best)] = best
     nearest = like["value"][:, 0]
-    return Advice(hints, partial(_signals, memory, meanings, vectors, moments, votes, nearest))
+    classes, _, shares = judged = classifier.judge(vectors)
+    count = min(HINTS_BY_CLASS, len(classes))
+    likeliest = (
+        classes[np.argpartition(-shares, count - 1, axis=1)[:, :count]] if count else hints[:, :0]
+    )
+    signals = partial(_signals, memory, meanings, vectors, moments, votes, judged, nearest)
+    return Advice(np.hstack([hints, likeliest]), signals)
 
 
 def _votes(memory: Memory, like_posts: list[tuple[float, int]]) -> tuple[Votes, Votes]:
@@ -87,6 +96,7 @@ def _signals(
     vectors: Array,
     moments: Array,
     votes: list[tuple[Votes, Votes]],
+    judged: tuple[Array, Array, Array],
     nearest: Array,
     found: Array,
 ) -> Array:
@@ -101,7 +111,14 @@ def _signals(
         for both, row in zip(votes, tags.tolist(), strict=True)
     ]
     by_kind = np.array(shares, np.float32).reshape(len(tags), 2, tags.shape[1])
-    out[..., COSINES:own] = np.log1p(200 * by_kind.transpose(0, 2, 1))
+    out[..., COSINES : own - 2] = np.log1p(200 * by_kind.transpose(0, 2, 1))
+    classes, evidence, class_shares = judged
+    places = np.full(len(memory.table.vocabulary.keys) + 1, -1)  # the last is NO_TAG's
+    places[classes] = np.arange(len(classes))
+    drafts, columns = np.nonzero(places[tags] >= 0)
+    cells = drafts, places[tags[drafts, columns]]
+    out[drafts, columns, own - 2] = evidence[cells] / 2
+    out[drafts, columns, own - 1] = np.log1p(3000 * class_shares[cells])
     out[..., own : 2 * own] = out[..., :own].max(axis=1, keepdims=True) - out[..., :own]
     return out
 

@@ -11,6 +11,7 @@ from tagsmith.compiled import Array
 from tagsmith.methods.blend.candidates import Advice
 from tagsmith.methods.blend.method import Blend, BlendSettings
 from tagsmith.methods.blend_deep import advice
+from tagsmith.methods.blend_deep.classifier import Classifier
 from tagsmith.methods.blend_deep.meanings import Meanings
 from tagsmith.methods.encoder_settings import EncoderSettings
 from tagsmith.methods.protocol import Progress
@@ -30,7 +31,7 @@ class BlendDeep(Blend):
 
     def __init__(self, table: PostTable, settings: BlendSettings, meanings: Meanings) -> None:
         super().__init__(table, settings)
-        self._meanings = meanings
+        self._meanings, self._classifier = meanings, Classifier(meanings)
 
     @classmethod
     def train(cls, posts: PostTable, settings: BlendDeepSettings, progress: Progress) -> Self:
@@ -40,24 +41,35 @@ class BlendDeep(Blend):
         meanings, rows = Meanings(posts, encoder), range(len(posts))[-affordable:]
         meanings.add(rows, partial(progress, f"Encoding the newest {len(rows):,} posts"))
         # The ranker must meet the encoder as drafts will: with posts that it wasn't trained on.
-        return cls(posts, settings, meanings)._trained(progress, max(taught, rows.start, 1))
+        deep = cls(posts, settings, meanings)._trained(progress, max(taught, rows.start, 1))
+        deep._classifier.catch_up(len(posts), review=True)
+        return deep
 
     @classmethod
     def restore(cls, posts: PostTable, settings: BlendDeepSettings, state: State) -> Self:
-        return cls(posts, settings, Meanings.from_state(posts, state))._restored(state)
+        deep = cls(posts, settings, Meanings.from_state(posts, state))
+        deep._classifier = Classifier.from_state(deep._meanings, state)
+        return deep._restored(state)
 
     def state(self) -> State:
-        blend, meanings = super().state(), self._meanings.state()
-        return State(blend.arrays | meanings.arrays, blend.values | meanings.values)
+        whole = super().state()
+        for part in (self._meanings.state(), self._classifier.state()):
+            whole.arrays |= part.arrays
+            whole.values |= part.values
+        return whole
 
     def learn(self, rows: Sequence[int]) -> None:
         super().learn(rows)
         self._meanings.add(rows)
+        self._classifier.catch_up(len(self._memory.table.alive), review=False)
 
     def forget(self, rows: Sequence[int]) -> None:
         super().forget(rows)
         self._meanings.remove(rows)
+        self._classifier.forget(rows)
 
     def _advise(self, drafts: Sequence[Post], moments: Array) -> Advice:
+        if len(moments):  # only in training is there anything to catch up with
+            self._classifier.catch_up(int(moments.min()), review=True)
         vectors = self._meanings.encode([draft.text for draft in drafts])
-        return advice.advise(self._memory, self._meanings, vectors, moments)
+        return advice.advise(self._memory, self._meanings, self._classifier, vectors, moments)
