@@ -5,6 +5,7 @@ from communities import community
 from tagsmith import Post, Recommender
 from tagsmith.identity import Tally
 from tagsmith.methods.blend.replay import Plan
+from tagsmith.methods.blend_deep.classifier import Classifier
 from tagsmith.methods.blend_deep.meanings import Meanings
 from tagsmith.methods.blend_deep.method import BlendDeep
 from tagsmith.table import PostTable
@@ -58,3 +59,43 @@ def test_the_encoder_can_be_fine_tuned(tiny_encoder):
     )
     assert "Fine-tuning" in stages
     assert model.suggest(Post("heron nest reeds", "user1"))[0].tag == "#Birding"
+
+
+def classified(posts):
+    table = PostTable()
+    table.add(posts, Tally())
+    meanings = Meanings(table, Hashing())
+    meanings.add(range(len(table)))
+    classifier = Classifier(meanings)
+    classifier.catch_up(len(table), review=True)
+    return table, meanings, classifier
+
+
+def verdict(table, meanings, classifier, text):
+    classes, _, shares = classifier.judge(meanings.encode([text]))
+    return {
+        table.vocabulary.keys[tag]: share for tag, share in zip(classes, shares[0], strict=True)
+    }
+
+
+def test_the_classifiers_first_step_as_worked_on_paper():
+    """Less their mean, the vectors are ±(e1 - e2) / 2, so each class's gradient lies along that.
+
+    Adagrad's first step has length 3, which makes the evidence ±3 / √2 for a post of either kind.
+    """
+    parts = classified(
+        [Post(f"{word} #{word}", id=f"{word}{n}") for word in "ab" for n in range(3)]
+    )
+    assert verdict(*parts, "a")["a"] == pytest.approx(1 / (1 + np.exp(-6 / 2**0.5)), abs=1e-4)
+
+
+def test_an_idle_class_gives_way_and_a_dead_one_goes(monkeypatch):
+    monkeypatch.setattr("tagsmith.methods.blend_deep.classifier.MOST_CLASSES", 2)
+    posts = [Post(f"{word} #{word}", id=f"{word}{n}") for n, word in enumerate("aaabbbaccc")]
+    table, meanings, classifier = classified(posts)
+    before = verdict(table, meanings, classifier, "c")
+    assert sorted(before, key=before.get) == ["a", "c"]
+    restored = Classifier.from_state(meanings, classifier.state())
+    assert verdict(table, meanings, restored, "c") == before
+    classifier.forget(table.forget(["a0", "a1", "a2", "a6"], []))
+    assert verdict(table, meanings, classifier, "c") == {"c": 1}
