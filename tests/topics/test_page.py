@@ -71,6 +71,14 @@ def with_topics(topic_map, topics, posts, **changes):
     return replace(topic_map, topics=topics, findings=findings, timeline=findings, **changes)
 
 
+def test_an_interval_that_leaves_the_chart_does_not_seem_to_end_at_its_top(show, topic_map):
+    page = show(topic_map.html())
+    page.evaluate("data.timeline.shares[0].fill([1, 0.1, 0.05, 0.9]); showCharts(0)")
+    chart = page.locator("#charts svg").nth(1)
+    interval, top = chart.locator("[opacity='0.25']"), chart.locator(".rule").last
+    assert interval.bounding_box()["y"] < top.bounding_box()["y"] - 5
+
+
 def test_search_neighbours_table_and_charts(show, topic_map):
     page = show(topic_map.html())
     expect(page.locator("#topics tr")).to_have_count(6)

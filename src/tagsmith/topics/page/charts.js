@@ -42,7 +42,7 @@ function timeChart(topic, width, asShare) {
   // A quiet period's wide interval may leave the chart, rather than flatten all the rest.
   const peak = largest(points.map((point) => point[asShare ? 1 : 0]));
   const levels = asShare ? ticks(Math.min(1, 1.3 * peak), 0.001) : ticks(peak, 1);
-  const y = (value) => bottom - (bottom - top) * Math.min(1, value / levels.at(-1));
+  const y = (value) => Math.max(0, bottom - ((bottom - top) * value) / levels.at(-1));
   const shape = (ends, opacity) =>
     svg("path", { fill: colourOf(topic), opacity, d: bars(points, left, width - left, ends) });
   const dates = [0, 0.5, 1].map((at) => {
