@@ -69,7 +69,7 @@ class Ranking:
             picks: list[Pick] = []
             if request.prefix is not None or typed[row] or draft.text.strip():
                 taken = list(map(tag_key, typed[row]))
-                if campaigns := self.house.campaigns(draft):
+                if not request.as_is and (campaigns := self.house.campaigns(draft)):
                     found = chain(((key, None, 1.0) for key in campaigns), found)
                 picks = self._best(found, count, taken, draft)
                 if request.expand and request.expansion == "local":

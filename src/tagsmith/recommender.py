@@ -56,7 +56,7 @@ class Options(TypedDict, total=False):
     expansion: Expansion
     decay: float | None  # lower a tag's score by how many days ago it began to trend
     platform: str | None  # only tags that are valid on x, mastodon or bluesky, and that all fit
-    as_is: bool  # keep offensive and near-identical tags
+    as_is: bool  # keep offensive and near-identical tags, and add no campaign
 
 
 class Recommender:
@@ -333,10 +333,9 @@ class Recommender:
 
     def _suggest(self, request: Request, drafts: list[Post]) -> list[list[Suggestion]]:
         with self._lock.reading():
-            vocabulary, among = self._table.vocabulary, self._house.approved()
+            among = self._house.approved()
             if request.prefix and among is None:
-                among = vocabulary.starting_with(request.prefix)
-                among = sorted(among, key=vocabulary.uses, reverse=True)[:MOST_COMPLETIONS]
+                among = self._house.starting_with(request.prefix)[:MOST_COMPLETIONS]
             if self.rules.mine and not request.as_is:
                 drafts = [_signed(draft, self.rules.mine[0]) for draft in drafts]
             scores = self._scorer.score(drafts, among)

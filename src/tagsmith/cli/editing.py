@@ -43,12 +43,15 @@ def forget(
 ) -> None:
     """Remove posts or authors from a model. Flags may be repeated."""
     from tagsmith.model_file import note_for_server
+    from tagsmith.sources.selection import account_meant
 
     if not (ids or authors or refit):
         raise InputError("say what to forget, with --id or --author")
     with progress_bar() as progress, editing(path) as model:
-        count = model.forget(ids or (), authors or ())
-        note_for_server(model.notes, authors=authors or [])
+        known = model.authors()
+        authors = [account_meant(name, known) for name in authors or ()]
+        count = model.forget(ids or (), authors)
+        note_for_server(model.notes, authors=authors)
         if refit:
             model.refit(progress)
     if as_json:

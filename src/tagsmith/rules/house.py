@@ -46,6 +46,15 @@ class House:
         """The known tags that may be suggested, if the rules name them."""
         return sorted(n for key in self._approved for n in self.numbers(key)) or None
 
+    def starting_with(self, prefix: str) -> list[int]:
+        """The known tags that are shown with a key that starts so, the most used first."""
+        vocabulary = self.table.vocabulary
+        numbers = set(vocabulary.starting_with(prefix))
+        numbers.update(
+            n for key in self._aliases if key.startswith(prefix) for n in self.numbers(key)
+        )
+        return sorted(sorted(numbers), key=vocabulary.uses, reverse=True)
+
     def shown(self, key: str) -> str:
         """A known tag, or one that the rules name, as people see it."""
         meant, spelling, *_ = self.verdict(key)

@@ -1,13 +1,15 @@
 """Whether a tag is profane or hateful, by the word lists of the glin-profanity package."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
+from importlib.metadata import distribution
 from itertools import pairwise
+from pathlib import Path
 
 import regex
 import stopwordsiso
-from glin_profanity.data.dictionary import dictionary
 
 from tagsmith.text.keys import tag_key
 
@@ -24,6 +26,7 @@ LEAST_SHARE = 0.2  # of the posts, for a language to be the community's
 ALSO = "chink dickhead fag gook heilhitler hitlerwasright libtard siegheil wanker wetback whore"
 # Inside a longer run of letters, a short word is mostly innocent, as in #classic and #therapist.
 LONG, NEVER_INNOCENT = 7, r"fuck|^shit|shits?$|^bitch|bitch(es)?$|nigg(er|a(?!r))"
+_FOLDER = Path(str(distribution("glin-profanity").locate_file("glin_profanity/data/dictionaries")))
 _PLURAL = re.compile(r"(?<=..[^s])s$")
 _WORD = regex.compile(r"\p{Lu}?[^\p{Lu}\d#_-]+|\p{Lu}+(?!\p{Ll})|\d+")  # of SaveTheNHSNow_2026
 
@@ -35,7 +38,7 @@ class OffensiveWords:
         self._words = {
             tag_key("".join(word.split()))
             for code, name in LISTS.items()
-            for word in dictionary.get_words(name)
+            for word in _listed(name)
             if code in own or _is_in_another_script(word)
         }
         self._words.update(ALSO.split())
@@ -47,6 +50,11 @@ class OffensiveWords:
         whole = ["".join(words), *words, *map("".join, pairwise(words))]
         whole += [_PLURAL.sub("", word) for word in whole]
         return not self._words.isdisjoint(whole) or any(map(self._inside.search, words))
+
+
+def _listed(language: str) -> list[str]:
+    """Read from its file: importing the package would add a tenth to the time of a command."""
+    return json.loads((_FOLDER / f"{language}.json").read_bytes())["words"]
 
 
 def _languages(texts: Iterable[str]) -> list[str]:
