@@ -84,13 +84,19 @@ def test_an_alias_may_mean_a_tag_that_nobody_has_used(house):
     assert offered(house).split()[:: len(offered(house).split()) - 1] == ["#MasalaChai", "#RAIN"]
 
 
+def test_completion_finds_a_tag_through_its_alias():
+    model = Recommender.train(community(40), "knn")
+    model.rules = Rules(aliases={"Sourdough": "Bread"})
+    assert tags(model.complete("loaf and crust", "br")) == ["#Bread"]
+
+
 def test_a_campaign_is_offered_up_to_its_day(house):
     house.rules = Rules(campaigns={"#SpringFair": "2026-05-01", "Forever": date(9000, 1, 1)})
     during = house.suggest(Post("hello", created_at="2026-05-01T23:00"), k=3, min_score=0.5)
     assert tags(during) == ["#SpringFair", "#Forever", "#Tea"]
     assert during[0].reasons == ["your campaign, until 2026-05-01"]
     assert offered(house, Post("hello", created_at="2026-05-02")).startswith("#Forever #Tea")
-    assert "#Forever" not in offered(house, "hello #forever")
+    assert "#Forever" not in offered(house, "hello #forever") + offered(house, as_is=True)
 
 
 def test_my_accounts_are_one_author_who_weighs_more(house, tmp_path):

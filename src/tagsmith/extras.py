@@ -8,7 +8,7 @@ _MODULES = {
     "topics": "gensim matplotlib openTSNE sklearn tomotopy",
     "neural": "gensim onnx onnxruntime tomotopy torch transformers",
     "live": "httpx websockets",
-    "server": "fastapi prometheus_client uvicorn",
+    "server": "fastapi fastapi_offline prometheus_client uvicorn",
     "postgres": "psycopg",
     "app": "streamlit",
     "cluster": "distributed",

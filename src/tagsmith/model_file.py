@@ -46,6 +46,15 @@ def note_for_server(notes: dict[str, Any], **edit: list[str]) -> None:
         notes["served"].setdefault("edits", []).append(edit)
 
 
+def stamp_of(path: Path) -> tuple[int, ...] | None:
+    """Differs once the file does. None if it is gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 def is_model(path: str | os.PathLike[str]) -> bool:
     """Told by the first entry's name, so that a model cut short counts as damaged, not foreign."""
     with Path(path).open("rb") as file:

@@ -12,6 +12,7 @@ import pytest
 from communities import community
 
 from tagsmith import Recommender
+from tagsmith.cli.output import tell
 
 COMMAND = [sys.executable, "-m", "tagsmith"]
 
@@ -132,3 +133,9 @@ def test_an_interrupted_command_leaves_files_as_they_were(run, tmp_path, interru
 def test_help_loads_no_heavy_library():
     code = "import sys, tagsmith.cli; print({'numpy', 'numba', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_misplaced_database_url_is_quoted_without_its_password(capsys):
+    tell("can't open postgresql:/ana:s3/c@ret@host/db or postgres://h/db?password=s3&a=b: gone")
+    expected = "can't open postgresql:/ana@host/db or postgres://h/db?password=&a=b: gone\n"
+    assert capsys.readouterr().err == expected

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tagsmith import Recommender
-from tagsmith.model_file import editing_lock, note_for_server
+from tagsmith.model_file import editing_lock, note_for_server, stamp_of
 
 Fact = TypeVar("Fact")
 
@@ -27,7 +27,7 @@ class KeptModel:
         """During another thread's change, this doesn't wait for it to be saved."""
         if self._lock.acquire(blocking=self._model is None):
             try:
-                if (stamp := self._stamp_now()) != self._stamp:
+                if not (stamp := stamp_of(self.path)) or stamp != self._stamp:
                     self._model, self._stamp, self._facts = Recommender.load(self.path), stamp, {}
             finally:
                 self._lock.release()
@@ -51,15 +51,9 @@ class KeptModel:
             added, freed = sorted(model.blocked - blocked), sorted(blocked - model.blocked)
             note_for_server(model.notes, block=added, unblock=freed)
             model.save(self.path)
-            self._stamp, self._facts = self._stamp_now(), {}
+            self._stamp, self._facts = stamp_of(self.path), {}
 
     def forget(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
         with self.editing() as model:
             note_for_server(model.notes, authors=list(authors))
             return model.forget(ids, authors)
-
-    def _stamp_now(self) -> object:
-        if not self.path.exists():
-            return "missing"  # loading says so
-        status = self.path.stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size

@@ -9,8 +9,7 @@ from typing import Any
 
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from tagsmith import InputError, Post, TagsmithError
-from tagsmith.app.jobs import Progress
+from tagsmith import InputError, TagsmithError
 from tagsmith.sources import PostFile
 
 
@@ -51,10 +50,3 @@ class Upload:
         source = PostFile(path, **self.reading)
         source.report.name = file.name
         return source
-
-
-def posts_of(sources: list[PostFile], progress: Progress) -> Iterator[Post]:
-    for source in sources:
-        for batch in source.batches():
-            yield from filter(None, batch.posts)
-            progress(f"Reading {source.report.name}", source.progress)

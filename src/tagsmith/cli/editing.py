@@ -9,7 +9,7 @@ from typer import Option
 
 import tagsmith
 from tagsmith.atomic import sweep
-from tagsmith.cli.options import AsJson, Files, Model, Reading, posts_of, reads_posts
+from tagsmith.cli.options import AsJson, Files, Model, Reading, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json
 from tagsmith.cli.training import report_learning
 from tagsmith.errors import InputError, ModelFileError
@@ -19,6 +19,8 @@ from tagsmith.text.wording import counted
 @reads_posts
 def learn(path: Model, files: Files, reading: Reading, as_json: AsJson = False) -> None:
     """Add posts to a model."""
+    from tagsmith.sources import posts_of
+
     sources = [reading.open(file) for file in files]
     with progress_bar() as progress, editing(path) as model:
         # Exports often list the newest first, and "recent" means learned last.

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tagsmith.cli.options import AsJson, Reading, check_output, explained_by, posts_of, reads_posts
+from tagsmith.cli.options import AsJson, Reading, check_output, explained_by, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json, tell
 from tagsmith.errors import InputError, TagsmithError
 
@@ -64,6 +64,7 @@ def evaluate(
     from tagsmith.evaluation.comparison import DEFAULT_METHODS
     from tagsmith.evaluation.report import ending_of
     from tagsmith.methods import setting
+    from tagsmith.sources import posts_of
     from tagsmith.topics import Topics
 
     if topics_file and not topics:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 import tagsmith
-from tagsmith.cli.options import AsJson, Reading, posts_of, reads_posts
+from tagsmith.cli.options import AsJson, Reading, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json
 from tagsmith.errors import MissingExtraError
 from tagsmith.methods import DEFAULT_METHOD, METHODS, method_named
@@ -21,6 +21,7 @@ def inspect(
     """Show what a file holds, and how it is read."""
     from tagsmith.census import take_census
     from tagsmith.model_file import is_model
+    from tagsmith.sources import posts_of
 
     if Path(file).is_file() and is_model(file):
         model = tagsmith.Recommender.load(file)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import tagsmith
-from tagsmith.cli.options import AsJson, Reading, posts_of, reads_posts
+from tagsmith.cli.options import AsJson, Reading, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json, tell
 from tagsmith.errors import InputError
 from tagsmith.post import Post
@@ -121,6 +121,7 @@ def collect(
 def _trends_of(paths: list[str], reading: Reading, k: int, at: str | None) -> list["Trend"]:
     from tagsmith import trends
     from tagsmith.model_file import is_model
+    from tagsmith.sources import posts_of
 
     moment = Post("", created_at=at).created_at
     if any(Path(path).is_file() and is_model(path) for path in paths):

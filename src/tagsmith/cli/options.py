@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from tagsmith.errors import InputError, NothingToLearnError
-from tagsmith.post import Post
 
 if TYPE_CHECKING:
     from tagsmith.sources import PostFile
@@ -82,15 +81,6 @@ def reads_posts(command: Callable[..., None]) -> Callable[..., None]:
     with_flags.__signature__ = inspect.Signature([*own, *flags.values()])  # type: ignore[attr-defined]
     with_flags.__annotations__ = {p.name: p.annotation for p in [*own, *flags.values()]}
     return with_flags
-
-
-def posts_of(
-    files: Iterable["PostFile"], progress: Callable[[str, float | None], None]
-) -> Iterator[Post]:
-    for file in files:
-        for batch in file.batches():
-            yield from filter(None, batch.posts)
-            progress(f"Reading {file.report.name}", file.progress)
 
 
 @contextmanager

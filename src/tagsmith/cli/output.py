@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_PASSWORD = re.compile(r"(postgres[\w+]*:/+[^:/@\s]*):\S*(?=@)|([?&]password=)[^\s&]+")
 
 
 def show(line: str = "") -> None:
@@ -15,7 +16,8 @@ def show(line: str = "") -> None:
 
 
 def tell(line: str) -> None:
-    _write(line, sys.stderr)
+    """A store's URL may have been given in place of any path, and be quoted in an error."""
+    _write(_PASSWORD.sub(r"\1\2", line), sys.stderr)
 
 
 def show_json(value: Any) -> None:

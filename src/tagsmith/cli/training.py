@@ -14,7 +14,6 @@ from tagsmith.cli.options import (
     Reading,
     check_output,
     explained_by,
-    posts_of,
     reads_posts,
 )
 from tagsmith.cli.output import progress_bar, show, show_json, tell
@@ -40,6 +39,7 @@ def train(
 ) -> None:
     """Train a model on files of posts."""
     from tagsmith.model_file import editing_lock
+    from tagsmith.sources import posts_of
 
     check_output(output, files)
     chosen = method_named(method).Settings.checked(dict(map(setting, settings or ())))

@@ -13,7 +13,7 @@ from filelock import Timeout
 
 from tagsmith.atomic import sweep
 from tagsmith.events import Deletion
-from tagsmith.model_file import editing_lock, reading_model, write_model
+from tagsmith.model_file import editing_lock, reading_model, stamp_of, write_model
 from tagsmith.post import Post
 from tagsmith.recommender import Recommender
 from tagsmith.server.faults import log, log_fault
@@ -41,7 +41,7 @@ class Replica:
 
     def __init__(self, path: Path, store: Store) -> None:
         self.path, self.store = path, store
-        self._stamp = _stamp_of(path)  # first, so that no change goes unnoticed
+        self._stamp = stamp_of(path)  # first, so that no change goes unnoticed
         self.model = Recommender.load(path)
         self.can_learn = self.model.can_learn  # asked at each write, and slow to work out
         self.mark = self._bookmark()
@@ -52,7 +52,7 @@ class Replica:
     @property
     def is_outdated(self) -> bool:
         """Whether a replica made now would differ. A file that is gone changes nothing."""
-        return self.has_missed_weights or _stamp_of(self.path) not in (self._stamp, None)
+        return self.has_missed_weights or stamp_of(self.path) not in (self._stamp, None)
 
     @property
     def version(self) -> object:
@@ -94,7 +94,7 @@ class Replica:
                 self.model.notes["served"] = asdict(self.mark)
                 sweep(self.path)
                 self.model.save(self.path)
-                self._stamp, self.is_saved = _stamp_of(self.path), True
+                self._stamp, self.is_saved = stamp_of(self.path), True
 
     def refresh(self) -> None:
         """Train afresh and publish the weights, unless another server is quicker."""
@@ -178,11 +178,3 @@ def write_empty_model(path: Path) -> None:
             model = Recommender.train([Post("#tagsmith", id="tagsmith:first")])
             model.forget(ids="tagsmith:first")
             model.save(path)
-
-
-def _stamp_of(path: Path) -> tuple[int, ...] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -12,10 +12,10 @@ from tagsmith import Post
 from tagsmith.app.controls import outcome, start, stop
 from tagsmith.app.display import show
 from tagsmith.app.jobs import Progress
-from tagsmith.app.uploads import Upload, posts_of
+from tagsmith.app.uploads import Upload
 from tagsmith.app.visitors import Visitor
 from tagsmith.census import take_census
-from tagsmith.sources import Report
+from tagsmith.sources import Report, posts_of
 
 FIRST_POSTS = 5
 _ORDERS = {"Tell from the file": None, "Day first": True, "Month first": False}

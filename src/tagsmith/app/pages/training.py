@@ -10,10 +10,11 @@ from tagsmith.app.display import show
 from tagsmith.app.jobs import Progress
 from tagsmith.app.kept import KeptModel
 from tagsmith.app.pages.reading import upload_box
-from tagsmith.app.uploads import Upload, posts_of
+from tagsmith.app.uploads import Upload
 from tagsmith.app.visitors import ENDING, Visitor
 from tagsmith.identity import Tally
 from tagsmith.methods import METHODS, method_named
+from tagsmith.sources import posts_of
 
 
 def section(visitor: Visitor, kept: KeptModel | None) -> None:

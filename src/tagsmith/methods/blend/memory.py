@@ -114,8 +114,9 @@ class Memory:
         keys, counts = state.arrays["terms"], state.arrays["link_counts"]
         known = self.table.vocabulary.numbers
         numbers = np.array([known.get(key, -1) for key in state.values["tags"]], np.int32)
-        links = np.zeros(len(state.arrays["link_tags"]) + LINKS_A_POST, LINK)
-        saved = links[:-LINKS_A_POST]
+        # Untouched room costs nothing, and spares the first `learn` a long copy under the lock.
+        links = np.zeros(2 * len(state.arrays["link_tags"]) + 2 * LINKS_A_POST, LINK)
+        saved = links[: len(state.arrays["link_tags"])]
         saved["tag"] = numbers[state.arrays["link_tags"]]
         saved["weight"], saved["share"] = state.arrays["link_weights"], state.arrays["link_shares"]
         in_range = ((counts >= 0) & (counts <= MOST_LINKS)).all()

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from typing import Any
 
@@ -120,6 +120,15 @@ def read_posts(path_or_paths: Location | Iterable[Location], **options: Any) -> 
             troubled.append(file.report.summary())
     if troubled:
         warnings.warn("\n".join(troubled), stacklevel=2)
+
+
+def posts_of(
+    files: Iterable[PostFile], progress: Callable[[str, float | None], None]
+) -> Iterator[Post]:
+    for file in files:
+        for batch in file.batches():
+            yield from filter(None, batch.posts)
+            progress(f"Reading {file.report.name}", file.progress)
 
 
 def _shown(path: str) -> str:
