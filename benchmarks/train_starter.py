@@ -35,6 +35,7 @@ SIZES = {
     ],
 }
 RATES = {"blend": 0.005, "blend-deep": 0.003}
+DECAYS = {"blend": 0.03, "blend-deep": 0}  # of the weights; it steadies guesses in odd cases
 ACCOUNT_POSTS, ACCOUNT_EXAMPLES = (30, 60, 300, 1000), 200
 FLOODED, FLOODER = 0.2, "the flooder"  # real corpora have too few floods to learn from
 
@@ -110,7 +111,7 @@ def main(name, *paths):
         ranker = Ranker.untrained(signals, rng)
     else:
         ranker = widened(Ranker.starter(Blend.STARTER, Blend.SIGNALS), signals)
-    ranker = ranker.fitted(examples, 5, RATES[name], rng, quiet)
+    ranker = ranker.fitted(examples, 5, RATES[name], rng, quiet, DECAYS[name])
     arrays = {key: a.astype(float).round(4).tolist() for key, a in ranker.state().arrays.items()}
     saved = json.dumps({"signals": method.SIGNALS} | arrays, separators=(",", ":"))
     method.STARTER.write_text(saved + "\n")

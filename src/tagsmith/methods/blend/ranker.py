@@ -74,8 +74,9 @@ class Ranker:
         rate: float,
         rng: np.random.Generator,
         progress: Callable[[float], None],
+        decay: float = 0.0,
     ) -> "Ranker":
-        """A copy trained further by Adam, at a rate that falls to zero."""
+        """A copy trained further by Adam, at a rate that falls to zero. Weights may `decay`."""
         count = len(examples.inputs)
         if not examples.is_filled.any():
             return self
@@ -93,6 +94,8 @@ class Ranker:
                 mean += 0.1 * (g - mean)
                 square += 0.01 * (g * g - square)
                 p -= pace * mean / (np.sqrt(square) + 1e-4)
+            for weights in ranker.weights:
+                weights *= 1 - pace * decay
             progress(step / len(steps))
         return ranker._shifted(-centre)
 
