@@ -153,7 +153,7 @@ class Ranking:
                 if tag != NO_TAG and not spelling
                 else f"#{spelling or coined}"
             )
-            if not as_is and house.is_unfit(key, shown, author):
+            if not as_is and house.is_offensive(shown) and house.is_unfit(key, shown, author):
                 continue
             if platform:
                 if (length := platform.length(" " + shown)) > room or not platform.accepts(shown):

@@ -1,5 +1,6 @@
 """The `tagsmith` command. Commands import the model late, so that `--help` is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -58,6 +59,7 @@ def _tagsmith(
 
 def main() -> None:
     """Run a command. Whatever a user can mend ends as one line and a non-zero exit."""
+    gc.set_threshold(50_000)  # imports and batches make many objects, and little garbage
     # Unwinding, unlike the default, removes half-written files.
     for ending in signal.Signals:
         if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) == signal.SIG_DFL:
@@ -77,4 +79,5 @@ def main() -> None:
         else:
             tell(f"tagsmith: {error}")
         status = 1
+    gc.freeze()  # the last collection would only delay the exit
     sys.exit(status)

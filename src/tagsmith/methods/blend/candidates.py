@@ -56,7 +56,7 @@ class Candidates(NamedTuple):
     @classmethod
     def room_for(cls, advice: Advice) -> "Candidates":
         shape = len(advice.hints), CANDIDATES
-        return cls(advice.hints, np.zeros(shape, CANDIDATE), np.zeros(shape, SIGNALS))
+        return cls(advice.hints, np.zeros(shape, CANDIDATE), np.empty(shape, SIGNALS))
 
     def inputs(self, further: Array | None) -> Array:
         """For the ranker, by draft, candidate and signal. It spends the signals."""
@@ -88,6 +88,7 @@ def find_candidates(
                 evidence_for(draft, work.places, work.evidence, tag).hinted = 1
         known = _shortlist(index, typed, among, work)
 
+        _clear(out.signals[i, :1].view(np.int32))
         describe_draft(index, head, typed, draft, out.signals[i, 0])
         for rival in work.known[:known]:
             evidence = work.evidence[rival.item]

@@ -54,8 +54,11 @@ def gather_phrases(index: Index, tokens: Array, letters: Array, work: Workspace)
             phrase.letters = token.last_letter - tokens[first].first_letter
             if index.shapes[shape & SHAPE_MASK] and len(postings_of(index, key_of(SHAPE, shape))):
                 _spell(index, postings_of(index, key_of(SHAPE, shape)), work)
-            elif _can_coin(tokens, letters, phrase):
-                coined = _coin(phrase, coined, work)
+            elif tokens[first].script or last - first < MOST_COINED_WORDS:
+                promise = _promise_of(phrase, work.words)
+                is_promising = coined < len(work.coined) or promise >= 0.99 * work.coined[-1].value
+                if is_promising and _can_coin(tokens, letters, phrase):
+                    coined = _coin(phrase, promise, coined, work)
     return coined
 
 
@@ -146,10 +149,7 @@ def _can_coin(tokens: Array, letters: Array, phrase: Record) -> bool:
     has_letter = False
     for letter in letters[first.first_letter : last.last_letter]:
         has_letter |= letter > NINE
-    is_short = first.script or phrase.last - phrase.first < MOST_COINED_WORDS
-    return (
-        has_letter and is_short and (2 if first.script else 3) <= phrase.letters <= LONGEST_COINED
-    )
+    return has_letter and (2 if first.script else 3) <= phrase.letters <= LONGEST_COINED
 
 
 @part
@@ -169,16 +169,18 @@ def _is_fragment(tokens: Array, letters: Array, first: int, last: int) -> bool:
 
 
 @part
-def _coin(phrase: Record, count: int, work: Workspace) -> int:
-    draft, words = work.draft[0], work.words[phrase.first : phrase.last + 1]
-    # A rough guess that spares the ranker most phrases: words that are often in tags, and few.
-    rate = 0.0
+def _promise_of(phrase: Record, all_words: Array) -> float:
+    """A rough guess that spares the ranker most phrases: words that are often in tags, and few."""
+    words, rate = all_words[phrase.first : phrase.last + 1], 0.0
     for word in words:
-        rate += word.tag_rate / len(words)
+        rate += word.tag_rate
     edges = math.sqrt(words[0].tag_rate * words[-1].tag_rate) * (words[0].rarity + words[-1].rarity)
-    promise = rate * edges / (1 + plain_uses(work.words, phrase)) / len(words) ** 3
-    if count == len(work.coined) and promise < 0.99 * work.coined[count - 1].value:
-        return count
+    return rate * edges / ((1 + plain_uses(all_words, phrase)) * len(words) ** 4)
+
+
+@part
+def _coin(phrase: Record, promise: float, count: int, work: Workspace) -> int:
+    draft = work.draft[0]
     for kept in work.coined[:count]:
         if work.phrases[kept.item].shape == phrase.shape:
             work.phrases[kept.item].repeats += 1

@@ -58,6 +58,8 @@ def gather_votes(index: Index, keys: Array, author: int, work: Workspace) -> Non
         _read_links(index, term, scale * input_of(term.count, posts), weight, work)
         if size == 0:
             continue
+        for row in rows if size > WORD_WINDOW else rows[:VOTERS]:
+            prefetch(index.post_tags, index.posts[row].first_tag)
         if kind in (AUTHOR, EVERYONE, DAY):
             _vote_by_time(index, kind, rows, work)
         else:
@@ -111,7 +113,7 @@ def _window(index: Index, term: Record, size: int, author: int, work: Workspace)
             break
     for place in work.window[:count]:
         work.turns[np.uint32(index.glances[place].author + 1)] = 0
-    for place in work.window[: min(count, VOTERS)]:
+    for place in work.window[: count if size > WORD_WINDOW else min(count, VOTERS)]:
         prefetch(index.posts, place)
     return count
 
