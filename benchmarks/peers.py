@@ -128,7 +128,7 @@ def words(row):
 
 
 def measure(name, split):
-    """In the system's own process. It prints one line."""
+    """In the system's own process. The figures are its last line, after any chatter."""
     train_rows, test = (
         [json.loads(line) for line in Path(split, f"{part}.jsonl").read_bytes().splitlines()]
         for part in ("train", "test")
@@ -146,7 +146,7 @@ def measure(name, split):
     recall = fmean(len(gold.intersection(own)) / len(gold) for own, gold in pairs)
     precision = fmean(bool(gold.intersection(own[:1])) for own, gold in pairs)
     rate = len(test) / min(b - a for a, b in pairwise(times))
-    print(f"{name:9} {times[0] - start:8.1f} s {rate:9,.0f} {recall:9.3f} {precision:6.3f}")
+    print(f"\n{name:9} {times[0] - start:8.1f} s {rate:9,.0f} {recall:9.3f} {precision:6.3f}")
 
 
 def peers_python():
