@@ -116,7 +116,9 @@ def run_out_of_memory():
 
 
 @pytest.mark.parametrize("mishap", [press_ctrl_c, run_out_of_memory])
-def test_a_mishap_while_learning_leaves_a_sound_model(model, monkeypatch, mishap):
+def test_a_mishap_while_learning_leaves_a_sound_model(model, monkeypatch, request, mishap):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     learn = Blend.learn
     monkeypatch.setattr(Blend, "learn", lambda *arguments: (mishap(), learn(*arguments)))
     with pytest.raises((KeyboardInterrupt, MemoryError)):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tagsmith import Post
 from tagsmith.identity import Tally
 from tagsmith.methods.blend.memory import Memory
-from tagsmith.methods.blend.replay import Plan, plan_examples, replay
+from tagsmith.methods.blend.replay import Plan, _drafts, plan_examples, replay
 from tagsmith.table import PostTable
 
 
@@ -64,3 +64,13 @@ def test_signals_are_never_negative_or_undefined(posts):
     inputs = replay(Memory(table), plan_examples(len(table), 30, rng), rng, lambda _: None).inputs
     assert np.isfinite(inputs).all()
     assert (inputs >= 0).all()
+
+
+def test_some_examples_are_drafts_just_begun():
+    table = PostTable()
+    table.add(community(500), Tally())
+    drafts, answers = _drafts(table, list(range(500)), np.random.default_rng(0))
+    scraps = [
+        d for d, tags in zip(drafts, answers, strict=True) if tags and len(d.text.split()) < 3
+    ]
+    assert 15 <= len(scraps) <= 20

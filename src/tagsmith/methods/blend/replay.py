@@ -36,6 +36,7 @@ AS_WORDS = 0.33  # tags inside the sentence become words; otherwise they are cut
 TYPED = 0.2  # of posts with several tags: some stay, as if typed already
 NO_AUTHOR, NO_TIME, NEITHER = 0.04, 0.06, 0.22
 GIBBERISH = 0.03  # no tag is right for these
+SCRAP_EVERY = 25  # one example in so many is a word or two, as when a draft is just begun
 DRAFTS_A_POST = 3  # at most, on average
 SKEW = 3  # late posts are likelier examples: they meet a memory like the finished one
 
@@ -144,6 +145,8 @@ def _drafts(
 
     drafts = []
     for i, (post, text) in enumerate(zip(posts, texts, strict=True)):
+        if i % SCRAP_EVERY == SCRAP_EVERY - 1 and not typed[i] and (words := text.split()):
+            text = " ".join(words[rows[i] % len(words) :][: 1 + rows[i] % 3 // 2])
         if rng.random() < GIBBERISH:
             text, typed[i], answers[i] = _gibberish(rng), [], []
         hide = rng.random()
