@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from communities import FILLER, TOPICS, community
@@ -59,3 +60,14 @@ def minilm():
             raise
         pytest.skip(str(error))
     return "minilm"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path and not os.environ.get("CI"):
+        pytest.skip("needs chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

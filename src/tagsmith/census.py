@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import compress
 from typing import Any
 
 from tagsmith.post import Post, in_chunks, spellings_of
@@ -27,7 +26,7 @@ class TagCount:
 def count_tags(house: House) -> list[TagCount]:
     """An alias counts with the tag that it means."""
     table, rows = house.table, dict[str, set[int]]()
-    for row in compress(range(len(table.alive)), table.alive):
+    for row in table.living_rows():
         for tag in table.tags_of(row):
             rows.setdefault(house.verdict(table.vocabulary.keys[tag]).key, set()).add(row)
     counts = []

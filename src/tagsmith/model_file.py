@@ -96,11 +96,14 @@ def _parts(archive: np.lib.npyio.NpzFile, path: str | os.PathLike[str]) -> dict[
         if key != _MANIFEST:
             part, _, name = key.partition("/")
             parts[part].arrays[name] = archive[key]
-    if "model" in parts and manifest["format"] < WEIGHTS_SINCE.get(
-        parts["model"].values["method"], 0
-    ):
-        del parts["method"]
-    if manifest["format"] == 1:
-        model = parts["model"].values
-        model |= {"rules": {"blocked": model.pop("blocked")}, "notes": {}}
+    if "model" in parts:  # a server's published weights come alone
+        _upgrade(parts, manifest["format"])
     return parts
+
+
+def _upgrade(parts: dict[str, State], format: int) -> None:
+    model = parts["model"].values
+    if format < WEIGHTS_SINCE.get(model["method"], 0):
+        del parts["method"]  # so loading trains afresh
+    if format == 1:
+        model |= {"rules": {"blocked": model.pop("blocked")}, "notes": {}}

@@ -146,14 +146,14 @@ class Ranking:
             if is_barred or likeness in seen or not key.startswith(prefix):
                 continue
             tag = vocabulary.numbers.get(key, NO_TAG)
-            if tag == NO_TAG and spelling:  # the community may know it by an alias
-                tag = max(house.numbers(key), key=vocabulary.uses, default=NO_TAG)
+            if tag == NO_TAG and spelling and (alias := house.most_used(key)) is not None:
+                tag = alias  # the community knows it by another name
             shown = (
                 vocabulary.shown(tag)
                 if tag != NO_TAG and not spelling
                 else f"#{spelling or coined}"
             )
-            if not as_is and house.is_offensive(shown) and house.is_unfit(key, shown, author):
+            if not as_is and house.is_unfit(key, shown, author):
                 continue
             if platform:
                 if (length := platform.length(" " + shown)) > room or not platform.accepts(shown):

@@ -28,6 +28,7 @@ from tagsmith.methods.protocol import (
     Relates,
     Settings,
     able,
+    quiet,
 )
 from tagsmith.model_file import reading_model, write_model
 from tagsmith.post import Names, Post, as_names, in_chunks
@@ -98,7 +99,7 @@ class Recommender:
         if not len(table):
             raise NothingToLearnError(f"there is no hashtag to learn from: {tally}")
         table = table.newest(chosen.max_posts)
-        scorer = scorer_type.train(table, chosen, progress or _quiet)
+        scorer = scorer_type.train(table, chosen, progress or quiet)
         model = cls(name_of(method), chosen, table, scorer, Rules())
         model.training_tally = tally
         return model
@@ -215,10 +216,9 @@ class Recommender:
         request, key = Request(k, as_is=as_is), tag_key(tag)
         with self._lock.reading():
             relater = able(self._scorer, Relates, "name related tags")
-            if not (numbers := self._house.numbers(key)):
+            if (number := self._house.most_used(key)) is None:
                 return []
-            most_used = max(numbers, key=self._table.vocabulary.uses)
-            return self._ranking(request).related(key, relater.related(most_used))
+            return self._ranking(request).related(key, relater.related(number))
 
     def learn(self, posts: Posts) -> Tally:
         """Learn posts in the order given. A known id with new text is an edit."""
@@ -249,7 +249,7 @@ class Recommender:
         """Train afresh on the posts held. No weight then has a trace of a forgotten post."""
         with self._one_writer:
             table = self._table.newest(self.settings.max_posts)
-            self._swap(table, self._scorer.train(table, self.settings, progress or _quiet))
+            self._swap(table, self._scorer.train(table, self.settings, progress or quiet))
 
     def weights(self) -> State:
         """What the method has learned, for a replica to `adopt`."""
@@ -300,7 +300,7 @@ class Recommender:
         if "method" in parts:
             scorer = scorer_type.restore(table, settings, parts["method"])
         else:
-            scorer = scorer_type.train(table, settings, _quiet)
+            scorer = scorer_type.train(table, settings, quiet)
         restored = cls(model["method"], settings, table, scorer, rules)
         restored.notes = model["notes"]
         return restored
@@ -346,8 +346,8 @@ class Recommender:
             house, scorer, key = self._house, self._scorer, tag_key(tag)
             if reasons := house.reasons(draft, key):
                 return reasons
-            if numbers := house.numbers(key):  # of aliases, the most used has the most to tell
-                key = self._table.vocabulary.keys[max(numbers, key=self._table.vocabulary.uses)]
+            if (number := house.most_used(key)) is not None:
+                key = self._table.vocabulary.keys[number]
             return scorer.reasons(draft, key) if isinstance(scorer, Explains) else []
 
     def _authors(self, tag: str) -> int:
@@ -382,7 +382,3 @@ def _as_draft(draft: Post | str) -> Post:
 def _signed(draft: Post, author: str) -> Post:
     """In a house with accounts of its own, a draft that names nobody is theirs."""
     return Post(draft.text, draft.author or author, draft.created_at, tags=draft.given_tags)
-
-
-def _quiet(stage: str, share: float) -> None:
-    pass

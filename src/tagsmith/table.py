@@ -72,7 +72,10 @@ class PostTable:
         return self._living
 
     def __iter__(self) -> Iterator[Post]:
-        return map(self.post, compress(range(len(self.alive)), self.alive))
+        return map(self.post, self.living_rows())
+
+    def living_rows(self) -> Iterator[int]:
+        return compress(range(len(self.alive)), self.alive)
 
     def post(self, row: int) -> Post:
         seconds = self.times[row]

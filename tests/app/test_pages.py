@@ -4,7 +4,6 @@ import csv
 import os
 import re
 import shlex
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,7 +15,7 @@ import httpx
 import pytest
 from communities import community, hour
 from loopback.x import X
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tagsmith import Post, Recommender
 
@@ -28,18 +27,9 @@ BIRDS = "A heron on its nest in the reeds"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path and not os.environ.get("CI"):
-        pytest.skip("needs chromium")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture(scope="module")
 def app(browser, tmp_path_factory):
     """Started by the manual's own command, with X at a loopback address."""
+    expect.set_options(timeout=PATIENCE)
     home = tmp_path_factory.mktemp("app")
     (scratch := home / "tmp").mkdir()
     risers = [Post("comet tonight #Comet", f"user{n}", hour(400)) for n in range(4)]

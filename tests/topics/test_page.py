@@ -1,14 +1,12 @@
 """The page, in a real browser."""
 
-import os
-import shutil
 from dataclasses import replace
 from html import escape
 from itertools import combinations
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tagsmith import Post
 from tagsmith.topics import Findings, TagSpace, Topics, discover
@@ -28,15 +26,6 @@ CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
 };
 """
 HOSTILE = "</script><img src=x onerror=document.title=1>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path and not os.environ.get("CI"):
-        pytest.skip("needs chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from tagsmith.evaluation.results import Section
 from tagsmith.evaluation.sitting import Sitting
 from tagsmith.evaluation.variants import Methods, enter
 from tagsmith.extras import require_extra
-from tagsmith.methods.protocol import Progress
+from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.recommender import Posts
 from tagsmith.topics import Topics
 
@@ -62,7 +62,7 @@ def evaluate(
         raise InputError("topics must be True, False or Topics, and only given topics can grow")
     if builds_topics := grow or topics is True:
         require_extra("topics", "finding topics")
-    shared, report = dict(settings or {}), progress or (lambda stage, share: None)
+    shared, report = dict(settings or {}), progress or quiet
     entrants = enter(methods, shared, seed, others={"language"} if builds_topics else set())
     exams = set_exams(Corpus(posts, test, max_posts, max_tests, seed), names, text_only)
     kept = Results(results, fresh)

@@ -4,7 +4,6 @@ import inspect
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import compress
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -81,7 +80,7 @@ class _Adapter:
 
     def _fitted(self) -> Any:
         own = self.OWN(**{name: getattr(self._settings, name) for name in self.ARGUMENTS})
-        own.fit(self._posts(list(compress(range(len(self._table.alive)), self._table.alive))))
+        own.fit(self._posts(list(self._table.living_rows())))
         return own
 
     def _posts(self, rows: Sequence[int]) -> list[Post]:

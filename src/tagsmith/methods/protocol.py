@@ -101,6 +101,10 @@ class Explains(Protocol):
         """Why a tag suits a draft, in plain words."""
 
 
+def quiet(stage: str, share: float) -> None:
+    """The `Progress` of a caller who shows none."""
+
+
 def able(method: Method, ability: type[Ability], to: str) -> Ability:
     """The method, if it has the ability."""
     if not issubclass(type(method), ability):

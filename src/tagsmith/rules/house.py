@@ -42,6 +42,10 @@ class House:
         known, meant = self.table.vocabulary.numbers, self._meant(key)
         return [known[each] for each in (meant, *self._aliases.get(meant, ())) if each in known]
 
+    def most_used(self, key: str) -> int | None:
+        """The one of those that has the most to tell, if there is any."""
+        return max(self.numbers(key), key=self.table.vocabulary.uses, default=None)
+
     def approved(self) -> list[int] | None:
         """The known tags that may be suggested, if the rules name them."""
         return sorted(n for key in self._approved for n in self.numbers(key)) or None

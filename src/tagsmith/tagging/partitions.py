@@ -17,6 +17,7 @@ from tagsmith.atomic import replacing, sweep
 from tagsmith.errors import InputError, ModelFileError, TagsmithError
 from tagsmith.export.writer import FORMATS
 from tagsmith.extras import require_extra
+from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.model_file import is_model
 from tagsmith.recommender import Recommender
 from tagsmith.sources import PostFile
@@ -54,7 +55,7 @@ def tag_files(
     *,
     format: str = "jsonl",
     cluster: str | None = None,
-    progress: Callable[[str, float], None] = lambda stage, share: None,
+    progress: Progress = quiet,
     **reading: Any,
 ) -> Outcome:
     """Tag each file that has no output yet. Workers must see every path where the caller does.

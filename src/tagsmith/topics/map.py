@@ -10,7 +10,7 @@ from typing import Self
 from tagsmith.atomic import replacing
 from tagsmith.compiled import Array
 from tagsmith.errors import InputError
-from tagsmith.methods.protocol import Progress
+from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.post import Post, in_chunks
 from tagsmith.recommender import Posts, Recommender
 from tagsmith.sources import as_posts
@@ -19,7 +19,7 @@ from tagsmith.topics.clusters import Clustering, check_clustering, cluster, flat
 from tagsmith.topics.discovery import discover
 from tagsmith.topics.findings import Findings
 from tagsmith.topics.groups import PERIODS, as_group, check_any_known, day_of, group_of
-from tagsmith.topics.space import TagSpace, quiet
+from tagsmith.topics.space import TagSpace
 from tagsmith.topics.topics import Topics
 
 FORMATS = ("html", "png", "svg", "pdf")

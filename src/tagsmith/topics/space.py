@@ -10,7 +10,7 @@ from tagsmith.compiled import Array
 from tagsmith.errors import InputError
 from tagsmith.extras import require_extra
 from tagsmith.identity import Tally
-from tagsmith.methods.protocol import Progress
+from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.post import in_chunks
 from tagsmith.sources import as_posts
 from tagsmith.table import NOBODY, PostTable
@@ -18,10 +18,6 @@ from tagsmith.table import NOBODY, PostTable
 FEWEST_TAGS = 10
 MOST_TAGS = 5000  # as many as the paper drew; t-SNE and the reader's eye both tire beyond it
 MOST_POSTS = 400_000  # for Word2Vec, drawn at random; every post counts towards uses and authors
-
-
-def quiet(stage: str, share: float) -> None:
-    pass
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pydantic import Field
 from tagsmith.compiled import Array
 from tagsmith.methods import protocol
 from tagsmith.methods.classic.labels import Labels, Weighted
-from tagsmith.methods.protocol import NO_TAG, Progress, Scores
+from tagsmith.methods.protocol import NO_TAG, Progress, Scores, quiet
 from tagsmith.post import Post, in_chunks
 from tagsmith.state import State
 from tagsmith.table import PostTable
@@ -83,7 +83,7 @@ class Classic(ABC):
     def _remove(self, rows: Array) -> None:  # noqa: B027
         """Count these posts out. The labels have lost them already."""
 
-    def _with_every_post(self, progress: Progress = lambda stage, share: None) -> Self:
+    def _with_every_post(self, progress: Progress = quiet) -> Self:
         rows = range(len(self._table))
         for first in range(0, len(rows), POSTS_AT_ONCE):
             self.learn(rows[first : first + POSTS_AT_ONCE])
