@@ -6,16 +6,12 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tagsmith.atomic import replacing
 from tagsmith.errors import MissingExtraError, ModelFileError
 from tagsmith.state import State
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 FORMAT_VERSION = 2
 WEIGHTS_SINCE = {"blend": 2, "blend-deep": 2}  # in an older format, they mean something else
@@ -30,29 +26,6 @@ def write_model(path: str | os.PathLike[str], parts: Mapping[str, State]) -> Non
         arrays |= {f"{name}/{key}": array for key, array in part.arrays.items()}
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, **arrays)
-
-
-def editing_lock(path: str | os.PathLike[str]) -> "BaseFileLock":
-    """Whoever changes a model file holds this from loading to saving, so no change is undone."""
-    from filelock import FileLock
-
-    model = Path(path).resolve()
-    return FileLock(model.with_name(f".{model.name}.lock"))
-
-
-def note_for_server(notes: dict[str, Any], **edit: list[str]) -> None:
-    """A served model's log may hold more than its file. The server repeats these edits on that."""
-    if "served" in notes and any(edit.values()):
-        notes["served"].setdefault("edits", []).append(edit)
-
-
-def stamp_of(path: Path) -> tuple[int, ...] | None:
-    """Differs once the file does. None if it is gone."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def is_model(path: str | os.PathLike[str]) -> bool:

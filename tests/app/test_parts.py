@@ -25,7 +25,7 @@ from tagsmith.app.kept import KeptModel
 from tagsmith.app.lesson import Lesson
 from tagsmith.app.uploads import Upload
 from tagsmith.app.visitors import Site
-from tagsmith.cli.editing import editing
+from tagsmith.editing import editing
 
 reusing_fixtures = settings(
     max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture]

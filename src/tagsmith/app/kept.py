@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tagsmith import Recommender
-from tagsmith.model_file import editing_lock, note_for_server, stamp_of
+from tagsmith.editing import editing_lock, forget_posts, saving, stamp_of
 
 Fact = TypeVar("Fact")
 
@@ -46,14 +46,10 @@ class KeptModel:
         """Takes turns with commands. A change that fails, or can't be saved, is undone."""
         with editing_lock(self.path), self._lock:
             model, self._stamp = self.model, None
-            blocked = model.blocked
-            yield model
-            added, freed = sorted(model.blocked - blocked), sorted(blocked - model.blocked)
-            note_for_server(model.notes, block=added, unblock=freed)
-            model.save(self.path)
+            with saving(model, self.path):
+                yield model
             self._stamp, self._facts = stamp_of(self.path), {}
 
     def forget(self, ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
         with self.editing() as model:
-            note_for_server(model.notes, authors=list(authors))
-            return model.forget(ids, authors)
+            return forget_posts(model, ids, authors)

@@ -11,7 +11,8 @@ from pathlib import Path
 from tagsmith import Recommender
 from tagsmith.app.jobs import Job
 from tagsmith.app.kept import KeptModel
-from tagsmith.model_file import editing_lock
+from tagsmith.atomic import sweep
+from tagsmith.editing import editing_lock
 
 ENDING = ".tagsmith"
 LONGEST_NAME = 50  # characters, of up to 4 bytes each; a file's name may have 255
@@ -66,6 +67,7 @@ class Visitor:
     def delete(self, kept: KeptModel) -> None:
         """The file goes, and so does whatever was worked out from it."""
         with editing_lock(kept.path):
+            sweep(kept.path)
             kept.path.unlink(missing_ok=True)
         for key in [key for key in self.jobs if key.endswith(f"/{kept.name}")]:
             self.jobs.pop(key).cancel()

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from typer import Option
 
 import tagsmith
-from tagsmith.cli.editing import editing
 from tagsmith.cli.options import AsJson, Model
 from tagsmith.cli.output import show, show_json, tell
 from tagsmith.errors import InputError
@@ -39,7 +38,7 @@ def rules(
     as_json: AsJson = False,
 ) -> None:
     """Change a model's house rules, and list them. Flags may be repeated."""
-    from tagsmith.model_file import note_for_server
+    from tagsmith.editing import editing, note_for_server
     from tagsmith.sources.selection import account_meant
 
     flags = (block, unblock, approve, alias, spelling, campaign, mine, offensive, remove, file)
@@ -47,7 +46,6 @@ def rules(
         model = tagsmith.Recommender.load(path)
     else:
         with editing(path) as model:
-            before = model.blocked
             old, known = _read(file) if file else model.rules, model.authors()
             old = old.without(
                 [*(remove or ()), *(account_meant(n, old.mine) for n in remove or ())]
@@ -63,10 +61,9 @@ def rules(
                 allow_offensive=old.allow_offensive if offensive is None else offensive,
             )
             model.unblock(unblock or ())
-            freed = [*(before - model.blocked), *(unblock or ())]
-            note_for_server(
-                model.notes, block=[*(model.blocked - before), *(block or ())], unblock=freed
-            )
+            # What changes nothing in the file may still undo an entry of the log.
+            note_for_server(model, unblock=remove or ())
+            note_for_server(model, block=block or (), unblock=unblock or ())
         for account in accounts:
             if account not in known:
                 tell(f"{path} has no post by {account} yet. Name an account as its posts do.")

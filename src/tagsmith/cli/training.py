@@ -1,6 +1,6 @@
 """`train`."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -38,7 +38,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model on files of posts."""
-    from tagsmith.model_file import editing_lock
+    from tagsmith.editing import editing_lock, save
     from tagsmith.sources import posts_of
 
     check_output(output, files)
@@ -47,9 +47,11 @@ def train(
     with progress_bar() as progress, explained_by(sources):
         posts = posts_of(sources, progress)
         model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
-        # A first model needs no lock, and should leave no lock file behind.
-        with editing_lock(output) if output.is_file() else nullcontext():
-            model.rules = _rules_in(output)
+        if output.is_file():
+            with editing_lock(output):
+                model.rules = _rules_in(output)
+                save(model, output)
+        else:  # a first model needs no lock, and should leave no lock file behind
             model.save(output)
     report_learning(sources, model.training_tally, model, output, as_json)
     if model.rules != tagsmith.Rules():
@@ -60,9 +62,8 @@ def _rules_in(path: Path) -> "tagsmith.Rules":
     """Training again on newer posts must not lift a block."""
     from tagsmith.model_file import reading_model
 
-    if path.is_file():
-        with suppress(ModelFileError), reading_model(path) as parts:
-            return tagsmith.Rules(**parts["model"].values["rules"])
+    with suppress(ModelFileError), reading_model(path) as parts:
+        return tagsmith.Rules(**parts["model"].values["rules"])
     return tagsmith.Rules()
 
 

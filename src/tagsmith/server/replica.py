@@ -11,9 +11,9 @@ from typing import Any
 
 from filelock import Timeout
 
-from tagsmith.atomic import sweep
+from tagsmith.editing import editing_lock, save, stamp_of
 from tagsmith.events import Deletion
-from tagsmith.model_file import editing_lock, reading_model, stamp_of, write_model
+from tagsmith.model_file import reading_model, write_model
 from tagsmith.post import Post
 from tagsmith.recommender import Recommender
 from tagsmith.server.faults import log, log_fault
@@ -92,8 +92,7 @@ class Replica:
             if not self.is_outdated and not self.mark.edits:
                 self.mark.posts = self.model.post_count
                 self.model.notes["served"] = asdict(self.mark)
-                sweep(self.path)
-                self.model.save(self.path)
+                save(self.model, self.path)
                 self._stamp, self.is_saved = stamp_of(self.path), True
 
     def refresh(self) -> None:
@@ -177,4 +176,4 @@ def write_empty_model(path: Path) -> None:
         if not path.exists():
             model = Recommender.train([Post("#tagsmith", id="tagsmith:first")])
             model.forget(ids="tagsmith:first")
-            model.save(path)
+            save(model, path)

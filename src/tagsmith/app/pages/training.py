@@ -12,6 +12,7 @@ from tagsmith.app.kept import KeptModel
 from tagsmith.app.pages.reading import upload_box
 from tagsmith.app.uploads import Upload
 from tagsmith.app.visitors import ENDING, Visitor
+from tagsmith.editing import oldest_first
 from tagsmith.identity import Tally
 from tagsmith.methods import METHODS, method_named
 from tagsmith.sources import posts_of
@@ -92,9 +93,7 @@ def _train(
 
 def _add(kept: KeptModel, upload: Upload, progress: Progress) -> tuple[str, Tally]:
     with upload.opened() as sources:
-        posts = list(posts_of(sources, progress))
-    if all(post.created_at for post in posts):  # exports often list the newest first
-        posts.sort(key=lambda post: post.created_at or 0)
+        posts = oldest_first(posts_of(sources, progress))
     progress("Learning", None)
     with kept.editing() as model:
         return kept.name, model.learn(posts)
