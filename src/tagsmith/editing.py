@@ -1,14 +1,16 @@
 """Changing a model file that commands, the app and a server may all have open."""
 
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagsmith.atomic import sweep
 from tagsmith.errors import ModelFileError
+from tagsmith.model_file import reading_model
 from tagsmith.post import Post
 from tagsmith.recommender import Recommender
+from tagsmith.rules import Rules
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -36,6 +38,22 @@ def save(model: Recommender, path: Path) -> None:
     """Under the lock. A killed save's draft goes first, as it may hold forgotten posts."""
     sweep(path)
     model.save(path)
+
+
+def replace(model: Recommender, path: Path) -> None:
+    """Save a model that was trained anew, with the rules of the old. No block must be lifted."""
+    if not path.is_file():  # a first model needs no lock, and should leave no lock file behind
+        return model.save(path)
+    with editing_lock(path):
+        with suppress(ModelFileError):
+            model.rules = rules_in(path)
+        return save(model, path)
+
+
+def rules_in(path: Path) -> Rules:
+    """Without building the model, which takes far longer."""
+    with reading_model(path) as parts:
+        return Rules(**parts["model"].values["rules"])
 
 
 def editing_lock(path: Path) -> "BaseFileLock":

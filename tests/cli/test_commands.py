@@ -104,6 +104,10 @@ def test_inspect_and_methods(run):
         ("tag m posts.csv -o posts.csv", "also an input"),
         ("tag missing posts.csv -o m --format csv", "missing"),
         ("forget m", "--id"),
+        ("rules missing", "missing"),
+        ("inspect m --author user1", "is a model"),
+        ("suggest m x --max-posts 5", "--search"),
+        ("demo -o -", "standard output"),
         ("dance", "dance"),
     ],
 )

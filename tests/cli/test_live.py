@@ -74,6 +74,8 @@ def test_trending(run, town, path):
 def test_trending_says_when_there_are_no_posts_at_that_time(run, town):
     assert "is from 2024-03-14" in run("trending", "posts.jsonl", "--at", "2025-01-01").err
     assert "No post is as old" in run("trending", "posts.jsonl", "--at", "2020-01-01").err
+    Path("some.csv").write_text("text,date\nOne #Tea,2024-01-01\nTwo #Tea,\n")
+    assert "No post is as old" in run("trending", "some.csv", "--at", "2020-01-01").err
 
 
 def test_a_platforms_own_list(run, services):
@@ -97,6 +99,7 @@ def test_a_platforms_own_list(run, services):
         ("trending undated.csv", "need each post's time"),
         ("trending undated.csv --at noon", "is not a time"),
         ("trending undated.csv --platform x", "takes no file"),
+        ("trending --platform bluesky --lang en", "or filter"),
         ("trending --platform myspace", "the lists of trends are"),
         ("collect myspace -o new.db", "a source is like"),
         ("collect x:tea -o new.db", "--max-posts"),

@@ -75,12 +75,13 @@ def test_commands_change_a_running_server_and_are_never_undone(serving, path, ev
     assert (model.post_count, model.blocked) == (405, {"birding", "sourdough"})
 
 
-def test_a_command_after_a_crash_outranks_the_log(server, path, store, tmp_path):
+@pytest.mark.parametrize("lift", ["--unblock", "--remove"])
+def test_a_command_after_a_crash_outranks_the_log(server, path, store, tmp_path, lift):
     server.teach(f"{COMET} #Skywatch")
     server.write("block", tags=["Birding"])
     crashed = tmp_path / "crashed"
     shutil.copy(path, crashed)
-    command("rules", crashed, "--unblock", "Birding")
+    command("rules", crashed, lift, "Birding")
     command("forget", crashed, "--author", "a1")
     model = replica_of(crashed, store).model
     assert (model.post_count, model.blocked) == (404, set())

@@ -4,22 +4,22 @@ import gc
 import os
 import signal
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
 from tagsmith.cli import (
+    collecting,
     editing,
     evaluating,
     inspecting,
-    live,
     rules,
     serving,
     suggesting,
     tagging,
     topics,
     training,
+    trending,
     web,
 )
 from tagsmith.cli.output import tell
@@ -38,8 +38,8 @@ for command in (
     evaluating.evaluate,
     inspecting.methods,
     topics.topics,
-    live.trending,
-    live.collect,
+    trending.trending,
+    collecting.collect,
     serving.serve,
     web.app,
 ):
@@ -52,9 +52,13 @@ def _tagsmith(
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Suggest hashtags, learned from a community's own posts. Start with `tagsmith demo`."""
-    if show_version or context.invoked_subcommand is None:
-        print(f"tagsmith {version('tagsmith')}" if show_version else context.get_help())
+    if show_version:
+        from importlib.metadata import version
+
+        print(f"tagsmith {version('tagsmith')}")
         raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
 
 
 def main() -> None:

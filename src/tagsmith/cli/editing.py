@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tagsmith.cli.options import AsJson, Files, Model, Reading, reads_posts
+from tagsmith.cli.options import AsJson, Files, Many, Model, Reading, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json
 from tagsmith.cli.training import report_learning
 from tagsmith.errors import InputError
@@ -27,9 +27,9 @@ def learn(path: Model, files: Files, reading: Reading, as_json: AsJson = False) 
 
 def forget(
     path: Model,
-    ids: Annotated[list[str] | None, Option("--id", metavar="ID", help="A post's id.")] = None,
+    ids: Annotated[Many, Option("--id", metavar="ID", help="A post's id.")] = None,
     authors: Annotated[
-        list[str] | None, Option("--author", metavar="NAME", help="Every post by this author.")
+        Many, Option("--author", metavar="NAME", help="Every post by this author.")
     ] = None,
     refit: Annotated[
         bool, Option("--refit", help="Also train afresh, so that no weight keeps a trace.")

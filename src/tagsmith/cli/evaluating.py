@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tagsmith.cli.options import AsJson, Reading, check_output, explained_by, reads_posts
+from tagsmith.cli.options import AsJson, Many, Reading, check_outputs, explained_by, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json, tell
 from tagsmith.errors import InputError, TagsmithError
 
@@ -26,13 +26,13 @@ def evaluate(
         Path | None, Argument(metavar="TOPICS", help="After --topics: topics of your own.")
     ] = None,
     methods: Annotated[
-        list[str] | None, Option("--methods", "--method", metavar="A,B", help=METHODS_HELP)
+        Many, Option("--methods", "--method", metavar="A,B", help=METHODS_HELP)
     ] = None,
     protocols: Annotated[
-        list[str] | None, Option("--protocol", "--protocols", metavar="A,B", help=PROTOCOLS_HELP)
+        Many, Option("--protocol", "--protocols", metavar="A,B", help=PROTOCOLS_HELP)
     ] = None,
     settings: Annotated[
-        list[str] | None,
+        Many,
         Option("--set", metavar="NAME=VALUE", help="A setting of every method that has it."),
     ] = None,
     k: Annotated[int, Option("-k", min=1, help="How many suggestions are scored.")] = 5,
@@ -75,7 +75,7 @@ def evaluate(
         raise InputError("--grow needs seeds: --topics TOPICS --grow")
     for output in outputs or ():
         ending_of(output)
-        check_output(output, filter(None, (file, test, topics_file)))
+    check_outputs(outputs or (), [file, test, topics_file])
     sources = [reading.open(path) for path in (file, test) if path is not None]
     # A user's class may print as it trains, which must not get into the results.
     with progress_bar() as progress, redirect_stdout(sys.stderr), explained_by(sources):

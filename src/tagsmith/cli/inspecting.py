@@ -1,11 +1,9 @@
 """`inspect` and `methods`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
-import tagsmith
 from tagsmith.cli.options import AsJson, Reading, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json
 from tagsmith.errors import MissingExtraError
@@ -20,11 +18,9 @@ def inspect(
 ) -> None:
     """Show what a file holds, and how it is read."""
     from tagsmith.census import take_census
-    from tagsmith.model_file import is_model
     from tagsmith.sources import posts_of
 
-    if Path(file).is_file() and is_model(file):
-        model = tagsmith.Recommender.load(file)
+    if model := reading.model_among([file]):
         how = {"method": model.method, "settings": dict(model.settings)}
         how |= {"blocked": sorted(model.blocked)}
         title, shown, census = f"{file}: a model", how, take_census(model.posts())

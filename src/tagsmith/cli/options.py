@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+import tagsmith
 from tagsmith.errors import InputError, NothingToLearnError
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ Files = Annotated[
     list[str],
     Argument(metavar="FILE...", help="Files, archives, folders or stores; - is standard input."),
 ]
+Many = list[str] | None  # the values of a flag that may be repeated
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 K = Annotated[int, Option("-k", min=1, help="The most tags to suggest.")]
 MinScore = Annotated[float, Option(min=0, max=1, help="Leave out tags that score lower.")]
@@ -68,6 +70,18 @@ class Reading:
 
         return PostFile(path, **asdict(self))
 
+    def model_among(self, paths: list[str]) -> "tagsmith.Recommender | None":
+        """The model that was given in place of files of posts, if one was."""
+        from tagsmith.model_file import is_model
+
+        if not any(Path(path).is_file() and is_model(path) for path in paths):
+            return None
+        if len(paths) > 1:
+            raise InputError("give one model, or only files of posts")
+        if self != Reading():
+            raise InputError(f"{paths[0]} is a model; flags such as --since are for files of posts")
+        return tagsmith.Recommender.load(paths[0])
+
 
 def reads_posts(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the flags of `Reading`, gathered into its parameter `reading`."""
@@ -93,13 +107,20 @@ def explained_by(files: Iterable["PostFile"]) -> Iterator[None]:
         raise InputError(". ".join([str(error), *reports])) from None
 
 
-def check_output(output: str | Path, inputs: Iterable[str | Path]) -> None:
+def check_outputs(
+    outputs: Iterable[str | Path | None], inputs: Collection[str | Path | None] = ()
+) -> None:
     """Refuse before the work what would fail, or destroy an input, after it."""
-    path = Path(output)
-    if str(output) == "-":
-        raise InputError("a model can't go to standard output; give -o a file's name")
-    if path.is_dir() or not path.parent.is_dir():
-        why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-        raise InputError(f"can't write {output}: {why}")
-    if path.is_file() and any(Path(p).exists() and path.samefile(p) for p in inputs):
-        raise InputError(f"{output} is also an input; choose another name for the output")
+    seen = set()
+    for output in filter(None, outputs):
+        path = Path(output)
+        if str(output) == "-":
+            raise InputError("that can't go to standard output; give a file's name")
+        if path.is_dir() or not path.parent.is_dir():
+            why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+            raise InputError(f"can't write {output}: {why}")
+        if path.is_file() and any(p and Path(p).exists() and path.samefile(p) for p in inputs):
+            raise InputError(f"{output} is also an input; choose another name for the output")
+        if path.resolve() in seen:
+            raise InputError(f"{output} is named for two outputs; give each its own file")
+        seen.add(path.resolve())

@@ -7,11 +7,9 @@ from typing import Annotated, Any
 from typer import Option
 
 import tagsmith
-from tagsmith.cli.options import AsJson, Model
+from tagsmith.cli.options import AsJson, Many, Model
 from tagsmith.cli.output import show, show_json, tell
 from tagsmith.errors import InputError
-
-Many = list[str] | None
 
 
 def rules(
@@ -38,12 +36,12 @@ def rules(
     as_json: AsJson = False,
 ) -> None:
     """Change a model's house rules, and list them. Flags may be repeated."""
-    from tagsmith.editing import editing, note_for_server
+    from tagsmith.editing import editing, note_for_server, rules_in
     from tagsmith.sources.selection import account_meant
 
     flags = (block, unblock, approve, alias, spelling, campaign, mine, offensive, remove, file)
     if all(flag is None for flag in flags):
-        model = tagsmith.Recommender.load(path)
+        kept = rules_in(path)
     else:
         with editing(path) as model:
             old, known = _read(file) if file else model.rules, model.authors()
@@ -64,13 +62,14 @@ def rules(
             # What changes nothing in the file may still undo an entry of the log.
             note_for_server(model, unblock=remove or ())
             note_for_server(model, block=block or (), unblock=unblock or ())
+        kept = model.rules
         for account in accounts:
             if account not in known:
                 tell(f"{path} has no post by {account} yet. Name an account as its posts do.")
     if as_json:
-        show_json(model.rules.model_dump(mode="json"))
+        show_json(kept.model_dump(mode="json"))
     else:
-        _show_rules(model.rules)
+        _show_rules(kept)
 
 
 def _show_rules(rules: "tagsmith.Rules") -> None:

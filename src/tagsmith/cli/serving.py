@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tagsmith.cli.options import check_output
+from tagsmith.cli.options import Many, check_outputs
 from tagsmith.errors import InputError, UnsupportedError
 from tagsmith.extras import require_extra
 from tagsmith.store import is_store
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from tagsmith.server.service import Service
 
 NEW_MODEL = Path("live.tagsmith")
-Many = list[str] | None
 
 
 def serve(
@@ -75,7 +74,7 @@ def serve(
     running.log_to_standard_error()
     with running.listen(host, port) as listener:
         if (follow or not path) and not model.exists():
-            check_output(model, ())
+            check_outputs([model])
             write_empty_model(model)
         service = Service(model, store, refresh * 60)
         if (store or follow) and not service.model.can_learn:

@@ -8,15 +8,7 @@ from typer import Argument, BadParameter, Option
 
 import tagsmith
 from tagsmith import demo as sample
-from tagsmith.cli.options import (
-    AsJson,
-    Decay,
-    Expand,
-    Expansion,
-    K,
-    MinScore,
-    check_output,
-)
+from tagsmith.cli.options import AsJson, Decay, Expand, Expansion, K, MinScore, check_outputs
 from tagsmith.cli.output import show, show_json, tell
 from tagsmith.errors import InputError
 from tagsmith.post import LONGEST_POST, Post
@@ -73,13 +65,15 @@ def suggest(
         raise BadParameter("give a MODEL or --search, then one draft, in quotes")
     if append and complete is not None:
         raise BadParameter("--complete lists choices for one tag, so there is no post to --append")
+    if search and (complete is not None or expand or decay):
+        raise BadParameter("--complete, --expand and --decay need a model")
+    if max_posts and not search:
+        raise BadParameter("--max-posts limits --search; give that too")
     text = _piped_draft() if texts in ([], ["-"]) else texts[0]
     draft, confident = Post(text, author, time), None
     if path is None:
         from tagsmith.search import suggest_by_search
 
-        if complete or expand or decay:
-            raise BadParameter("--complete, --expand and --decay need a model")
         suggestions = suggest_by_search(
             draft, str(search), k, min_score, max_posts=max_posts, platform=platform, as_is=as_is
         )
@@ -114,9 +108,9 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Train on a built-in sample, and suggest tags for a few drafts."""
+    check_outputs([output])
     model = tagsmith.Recommender.train(tagsmith.read_posts(sample.POSTS))
     if output:
-        check_output(output, [])
         model.save(output)
     drafts = [Post(*draft) for draft in sample.DRAFTS] if text is None else [Post(text)]
     results = list(zip(drafts, model.suggest_many(drafts, k=3), strict=True))

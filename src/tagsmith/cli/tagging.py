@@ -18,10 +18,11 @@ from tagsmith.cli.options import (
     MinScore,
     Model,
     Reading,
+    check_outputs,
     reads_posts,
 )
 from tagsmith.cli.output import progress_bar, show_json, tell
-from tagsmith.cli.topics import By, Sample, Shares, TopicsFile, check_outputs, save_findings
+from tagsmith.cli.topics import By, Sample, Shares, TopicsFile, save_findings
 from tagsmith.errors import InputError
 from tagsmith.text.wording import counted
 
@@ -112,13 +113,9 @@ def _tag_into_folder(
 ) -> None:
     from tagsmith.tagging import tag_files
 
+    how: dict[str, Any] = asdict(reading) | {"cluster": cluster, "format": format or "jsonl"}
     with progress_bar() as progress:
-        options: dict[str, Any] = {
-            "format": format or "jsonl",
-            "cluster": cluster,
-            "progress": progress,
-        }
-        outcome = tag_files(model, files, folder, tagging, **asdict(reading) | options)
+        outcome = tag_files(model, files, folder, tagging, progress=progress, **how)
     if as_json:
         paths = {name: list(map(str, getattr(outcome, name))) for name in ("written", "kept")}
         show_json(asdict(outcome) | paths)

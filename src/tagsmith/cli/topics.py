@@ -1,16 +1,14 @@
 """`topics`, and the flags that it shares with `tag --topics`."""
 
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 import tagsmith
-from tagsmith.cli.options import AsJson, Files, Reading, check_output, reads_posts
+from tagsmith.cli.options import AsJson, Files, Reading, check_outputs, reads_posts
 from tagsmith.cli.output import progress_bar, show, show_json, tell
-from tagsmith.errors import InputError
 from tagsmith.extras import require_extra
 from tagsmith.post import Post
 from tagsmith.text.wording import counted
@@ -88,11 +86,10 @@ def topics(
         found.topics.save(save)
     save_findings(found.findings, shares, sample)
 
-    for line in [
-        *(file.report.summary() for file in sources),
-        *(str(n.message) for n in notes or ()),
-    ]:
-        tell(line)
+    for source in sources:
+        tell(source.report.summary())
+    for note in notes or ():
+        tell(str(note.message))
     if as_json:
         show_json(found.topics.as_dict())
         return
@@ -102,19 +99,6 @@ def topics(
     show(f"{'posts':>7} {'tags':>5}  topic")
     for share in found.findings.overall():
         show(f"{share.share:7.1%} {len(found.topics.get(share.topic, ())) or '':>5}  {share.topic}")
-
-
-def check_outputs(
-    outputs: Iterable[str | Path | None], inputs: Iterable[str | Path | None]
-) -> None:
-    inputs, seen = list(inputs), set()
-    for output in filter(None, outputs):
-        if str(output) == "-":
-            raise InputError("that can't go to standard output; give a file's name")
-        check_output(output, filter(None, inputs))
-        if Path(output).resolve() in seen:
-            raise InputError(f"{output} is named for two outputs; give each its own file")
-        seen.add(Path(output).resolve())
 
 
 def save_findings(findings: "Findings", shares: Path | None, sample: Path | None) -> None:

@@ -1,6 +1,5 @@
 """`train`."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,13 +10,13 @@ import tagsmith
 from tagsmith.cli.options import (
     AsJson,
     Files,
+    Many,
     Reading,
-    check_output,
+    check_outputs,
     explained_by,
     reads_posts,
 )
 from tagsmith.cli.output import progress_bar, show, show_json, tell
-from tagsmith.errors import ModelFileError
 from tagsmith.methods import DEFAULT_METHOD, method_named, setting
 from tagsmith.text.wording import counted
 
@@ -33,38 +32,24 @@ def train(
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The file to write.")],
     method: Annotated[str, Option(metavar="NAME", help="See `tagsmith methods`.")] = DEFAULT_METHOD,
     settings: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting of the method.")
+        Many, Option("--set", metavar="NAME=VALUE", help="A setting of the method.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model on files of posts."""
-    from tagsmith.editing import editing_lock, save
+    from tagsmith.editing import replace
     from tagsmith.sources import posts_of
 
-    check_output(output, files)
+    check_outputs([output], files)
     chosen = method_named(method).Settings.checked(dict(map(setting, settings or ())))
     sources = [reading.open(path) for path in files]
     with progress_bar() as progress, explained_by(sources):
         posts = posts_of(sources, progress)
         model = tagsmith.Recommender.train(posts, method, progress=progress, **dict(chosen))
-        if output.is_file():
-            with editing_lock(output):
-                model.rules = _rules_in(output)
-                save(model, output)
-        else:  # a first model needs no lock, and should leave no lock file behind
-            model.save(output)
+        replace(model, output)
     report_learning(sources, model.training_tally, model, output, as_json)
     if model.rules != tagsmith.Rules():
         tell(f"Kept the house rules of the model that {output} held.")
-
-
-def _rules_in(path: Path) -> "tagsmith.Rules":
-    """Training again on newer posts must not lift a block."""
-    from tagsmith.model_file import reading_model
-
-    with suppress(ModelFileError), reading_model(path) as parts:
-        return tagsmith.Rules(**parts["model"].values["rules"])
-    return tagsmith.Rules()
 
 
 def report_learning(
