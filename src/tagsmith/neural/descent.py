@@ -28,7 +28,7 @@ def best_device() -> torch.device:
 def seeded(seed: int) -> Iterator[None]:
     """The caller's own random numbers go on undisturbed afterwards."""
     with torch.random.fork_rng(devices=[0] if torch.cuda.is_available() else []):
-        torch.manual_seed(seed)
+        torch.manual_seed(seed % 2**64)
         yield
 
 

@@ -9,7 +9,8 @@ from pydantic import Field
 
 from tagsmith.compiled import Array
 from tagsmith.methods import protocol
-from tagsmith.methods.classic.labels import Labels, Weighted
+from tagsmith.methods.classic.arrays import Weighted
+from tagsmith.methods.classic.labels import Labels
 from tagsmith.methods.protocol import NO_TAG, Progress, Scores, quiet
 from tagsmith.post import Post, in_chunks
 from tagsmith.state import State
@@ -17,7 +18,7 @@ from tagsmith.table import PostTable
 from tagsmith.text.wording import counted
 
 MOST_CANDIDATES = 250
-DRAFTS_AT_ONCE = 32  # each may share a word with most posts
+DRAFTS_AT_ONCE = 128  # they share the work on common words, and each may score every tag
 POSTS_AT_ONCE = 20_000
 LEAST_SCORE = 1e-200
 

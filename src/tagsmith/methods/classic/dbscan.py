@@ -8,11 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from tagsmith.compiled import Array, grown
+from tagsmith.methods.classic.arrays import Weighted, counts_of
 from tagsmith.methods.classic.base import TextSettings
 from tagsmith.methods.classic.density import clusters_of, distances, mean_nearest_distance
-from tagsmith.methods.classic.index import counts_of
 from tagsmith.methods.classic.indexed import Reading
-from tagsmith.methods.classic.labels import Weighted
 from tagsmith.methods.classic.word_vectors import DIMENSIONS, WordVectors
 from tagsmith.methods.classic.words import language_named
 from tagsmith.methods.protocol import Progress

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from tagsmith.methods.classic.arrays import Weighted
 from tagsmith.methods.classic.base import TextSettings
 from tagsmith.methods.classic.indexed import Indexed
-from tagsmith.methods.classic.labels import Weighted, rows_of
+from tagsmith.methods.classic.nearest import nearest_posts
 from tagsmith.post import Post
 
 
@@ -25,15 +26,9 @@ class Frequency(Indexed):
     Settings = FrequencySettings
 
     def _weigh(self, drafts: Sequence[Post]) -> Iterable[Weighted]:
-        query = self._query(drafts)
-        shared_words = query.counts.sign() @ query.postings.sign()
-        for similar, shared in zip(
-            *map(rows_of, (self._cosines(query), shared_words)), strict=True
-        ):
-            # To hold one of the draft's `word_pairs` is to share two words with it.
-            if len(found := shared.numbers[shared.values >= 2]):
-                similar = similar.where(np.isin(similar.numbers, found, kind="table"))
-            yield self._ranked(similar.best(self._settings.neighbours))
+        query = self._cosines(self._query(drafts))
+        # To hold one of the draft's `word_pairs` is to share two words with it.
+        return map(self._ranked, nearest_posts(query, self._settings.neighbours, shared_words=2))
 
     def _ranked(self, posts: Weighted) -> Weighted:
         if self._settings.ranker == "count":

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from tagsmith.compiled import Array
 from tagsmith.methods import protocol
+from tagsmith.methods.classic.arrays import Weighted
 from tagsmith.methods.classic.base import Classic
-from tagsmith.methods.classic.labels import Weighted
 from tagsmith.post import Post
 from tagsmith.text.wording import counted
 

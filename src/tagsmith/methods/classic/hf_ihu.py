@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tagsmith.compiled import Array
+from tagsmith.methods.classic.arrays import Weighted, extended, rows_of
 from tagsmith.methods.classic.indexed import Indexed
-from tagsmith.methods.classic.labels import Weighted, extended, rows_of
 from tagsmith.post import Post
 from tagsmith.table import PostTable
 

@@ -1,14 +1,14 @@
 """Which posts hold which words: a sparse matrix that grows by a post at a time."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagsmith.compiled import Array
-from tagsmith.methods.classic.labels import Labels, Sparse, extended
+from tagsmith.methods.classic.arrays import Sparse, counts_of, extended, flattened, with_values
+from tagsmith.methods.classic.labels import Labels
 
 MOST_PENDING = 30_000  # words that wait in a list, since adding to the matrix copies all of it
 
@@ -21,23 +21,6 @@ class Query(NamedTuple):
 
     def weighted(self, by_word: Array) -> Sparse:
         return with_values(self.counts, self.counts.data * by_word[self.counts.indices])
-
-
-def with_values(matrix: Sparse, values: Array) -> Sparse:
-    """Other values in the same cells."""
-    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def counts_of(firsts: Array, seconds: Array, shape: tuple[int, int]) -> Sparse:
-    """How often each pair occurs."""
-    cells = firsts.astype(np.int32), seconds.astype(np.int32)
-    return csr_array((np.ones(len(firsts), np.float32), cells), shape)
-
-
-def flattened(lists: Sequence[Sequence[int]]) -> tuple[Array, Array]:
-    """For each item of each list: the list's place, and the item."""
-    places = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), np.int64))
-    return places, np.fromiter(chain.from_iterable(lists), np.int64)
 
 
 class Index:

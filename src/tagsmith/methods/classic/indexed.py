@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tagsmith.compiled import Array
+from tagsmith.methods.classic.arrays import with_values
 from tagsmith.methods.classic.base import Classic, TextSettings
-from tagsmith.methods.classic.index import Index, Query, with_values
-from tagsmith.methods.classic.labels import Sparse
+from tagsmith.methods.classic.index import Index, Query
 from tagsmith.methods.classic.words import language_named
 from tagsmith.post import Post
 from tagsmith.table import PostTable
@@ -44,12 +44,16 @@ class Indexed(Reading):
     def _query(self, drafts: Sequence[Post]) -> Query:
         return self._index.query(self._words_of_drafts(drafts))
 
-    def _cosines(self, query: Query) -> Sparse:
-        """Drafts by posts. The draft carries the IDF of both, so a post's norm never changes."""
+    def _cosines(self, query: Query) -> Query:
+        """Weighted so that products are cosines.
+
+        The draft carries the IDF of both, so a post's norm never changes.
+        """
         idf = 1 + np.log(len(self._table) / np.diff(query.postings.indptr))
         drafts, postings = query.weighted(idf**2), query.postings
         drafts.data /= np.repeat(np.sqrt(drafts.power(2).sum(axis=1)), np.diff(drafts.indptr))
-        return drafts @ with_values(postings, postings.data / self._index.norms[postings.indices])
+        posts = with_values(postings, postings.data / self._index.norms[postings.indices])
+        return Query(drafts, posts)
 
     def _why(self, draft: Post, tag: int) -> Iterator[str]:
         """The two words whose posts have the tag most often, if more often than other posts."""

@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from tagsmith.methods.classic.arrays import Weighted, with_values
 from tagsmith.methods.classic.base import TextSettings
 from tagsmith.methods.classic.index import Query
 from tagsmith.methods.classic.indexed import Indexed
-from tagsmith.methods.classic.labels import Sparse, Weighted, rows_of
+from tagsmith.methods.classic.nearest import nearest_posts
 from tagsmith.post import Post
 
 
@@ -25,12 +26,13 @@ class Knn(Indexed):
 
     def _weigh(self, drafts: Sequence[Post]) -> Iterable[Weighted]:
         measure = self._tcor if self._settings.similarity == "tcor" else self._cosines
-        for similar in rows_of(measure(self._query(drafts))):
-            yield self._labels.votes(*similar.best(self._settings.neighbours))
+        for posts in nearest_posts(measure(self._query(drafts)), self._settings.neighbours):
+            yield self._labels.votes(*posts)
 
-    def _tcor(self, query: Query) -> Sparse:
+    def _tcor(self, query: Query) -> Query:
         """TCoR(w) = (1 / the mean length of w's posts + 1 / the number of their tags) / 2."""
         holds = query.postings.sign()
         mean_lengths = holds @ self._index.lengths / np.diff(holds.indptr)
         tags = np.diff((holds @ self._labels.matrix).indptr)
-        return Query(query.counts.sign(), holds).weighted((1 / mean_lengths + 1 / tags) / 2) @ holds
+        relevance = (1 / mean_lengths + 1 / tags) / 2
+        return Query(with_values(query.counts, relevance[query.counts.indices]), holds)

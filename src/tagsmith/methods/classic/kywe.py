@@ -8,10 +8,17 @@ from pydantic import Field
 from scipy.sparse import csr_array
 
 from tagsmith.compiled import Array
+from tagsmith.methods.classic.arrays import (
+    Sparse,
+    Weighted,
+    counts_of,
+    rows_of,
+    summed,
+    with_values,
+)
 from tagsmith.methods.classic.base import TextSettings
-from tagsmith.methods.classic.index import counts_of, with_values
 from tagsmith.methods.classic.indexed import Indexed
-from tagsmith.methods.classic.labels import Sparse, Weighted, rows_of, summed
+from tagsmith.methods.classic.nearest import nearest_posts
 from tagsmith.post import Post
 from tagsmith.table import NOBODY, PostTable
 
@@ -38,9 +45,8 @@ class Kywe(Indexed):
         self._profiles -= self._uses_in(rows)
 
     def _weigh(self, drafts: Sequence[Post]) -> Iterable[Weighted]:
-        similar_posts = rows_of(self._cosines(self._query(drafts)))
-        for similar, users in zip(similar_posts, self._similar_users(drafts), strict=True):
-            posts = similar.best(self._settings.neighbours).numbers
+        nearest = nearest_posts(self._cosines(self._query(drafts)), self._settings.neighbours)
+        for (posts, _), users in zip(nearest, self._similar_users(drafts), strict=True):
             tags = self._labels.cells(posts)[1]
             ballots = [Weighted(tags, np.ones(len(tags))), *map(self._ballot_of, users)]
             tags, votes = summed(*map(np.concatenate, zip(*ballots, strict=True)))
@@ -57,17 +63,16 @@ class Kywe(Indexed):
         profiles, numbers = self._profiles, self._table.author_numbers
         authors = [numbers.get(draft.author or "", NOBODY) for draft in drafts]
         similar = {NOBODY: np.zeros(0, np.int64)}
-        if not self._settings.users or not (known := set(authors) - {NOBODY}):
+        if not self._settings.users or not (known := sorted(set(authors) - {NOBODY})):
             return [similar[NOBODY]] * len(drafts)
         users_by_tag = np.bincount(profiles.indices, minlength=profiles.shape[1]).clip(1)
         idf = np.log(max(np.count_nonzero(np.diff(profiles.indptr)), 1) / users_by_tag)
         vectors = with_values(profiles, profiles.data * idf[profiles.indices])
         norms = np.sqrt(with_values(profiles, vectors.data**2).sum(axis=1))
-        for author in known:
-            products = vectors @ vectors[[author]].toarray()[0]
-            products[author] = 0
-            others = np.flatnonzero(products)
-            cosines = Weighted(others, products[others] / norms[others] / norms[author])
+        by_author = rows_of((vectors @ vectors[known].T).T.tocsr())
+        for author, alike in zip(known, by_author, strict=True):
+            others, products = alike.where(alike.numbers != author)
+            cosines = Weighted(others, products / norms[others] / norms[author])
             similar[author] = cosines.best(self._settings.users).numbers
         return [similar[author] for author in authors]
 

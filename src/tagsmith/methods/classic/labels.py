@@ -1,43 +1,13 @@
 """The table's tags and authors as arrays, kept in step with it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tagsmith.compiled import Array, runs
+from tagsmith.methods.classic.arrays import Sparse, Weighted, extended, summed
 from tagsmith.table import PostTable
-
-Sparse = Any  # a SciPy array, stored by row
-
-
-class Weighted(NamedTuple):
-    """Some tags, posts or authors, by number, with a value for each."""
-
-    numbers: Array
-    values: Array
-
-    def where(self, chosen: Array) -> "Weighted":
-        return Weighted(self.numbers[chosen], self.values[chosen])
-
-    def best(self, count: int, standing: Array | None = None) -> "Weighted":
-        """The highest values, in order. Ties go to the higher standing, then the higher number."""
-        kept = self
-        if len(self.values) > count:
-            kept = self.where(self.values >= np.partition(self.values, -count)[-count])
-        ties = [kept.numbers] if standing is None else [kept.numbers, standing[kept.numbers]]
-        return kept.where(np.lexsort([*ties, kept.values])[::-1][:count])
-
-
-def rows_of(matrix: Sparse) -> list[Weighted]:
-    cuts = matrix.indptr[1:-1]
-    return list(map(Weighted, np.split(matrix.indices, cuts), np.split(matrix.data, cuts)))
-
-
-def extended(array: Array, size: int) -> Array:
-    """With zeros after it, up to `size`."""
-    return np.concatenate([array, np.zeros(size - len(array), array.dtype)])
 
 
 class Labels:
@@ -83,9 +53,3 @@ class Labels:
 
     def rows_by(self, authors: Sequence[int] | Array) -> Array:
         return np.flatnonzero(np.isin(self.authors, authors, kind="sort") & self.alive)
-
-
-def summed(numbers: Array, values: Array) -> Weighted:
-    """Each number once, with the sum of its values."""
-    distinct, places = np.unique(numbers, return_inverse=True)
-    return Weighted(distinct, np.bincount(places, values, len(distinct)))

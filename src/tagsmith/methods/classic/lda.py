@@ -11,11 +11,10 @@ from pydantic import Field
 from scipy.sparse import csr_array
 
 from tagsmith.compiled import Array, grown
+from tagsmith.methods.classic.arrays import Sparse, Weighted, counts_of, extended, flattened
 from tagsmith.methods.classic.base import TextSettings
 from tagsmith.methods.classic.gibbs import Topics, sample
-from tagsmith.methods.classic.index import counts_of, flattened
 from tagsmith.methods.classic.indexed import Reading
-from tagsmith.methods.classic.labels import Sparse, Weighted, extended
 from tagsmith.methods.protocol import Progress
 from tagsmith.post import Post
 from tagsmith.state import State, require
@@ -59,11 +58,8 @@ class Lda(Reading):
 
     @classmethod
     def restore(cls, posts: PostTable, settings: LdaSettings, state: State) -> Self:
-        topics, lengths, count = (
-            state.arrays["topics"],
-            state.arrays["lengths"],
-            state.values["topics"],
-        )
+        topics, lengths = state.arrays["topics"], state.arrays["lengths"]
+        count = state.values["topics"]
         require(0 < count <= MOST_TOPICS and ((topics >= 0) & (topics < count)).all(), "topics")
         require(lengths.sum() == len(topics), "topics")
         by_post = np.split(topics, lengths.cumsum())[:-1]
@@ -139,10 +135,8 @@ class Lda(Reading):
         np.add.at(self._uses, numbers, sign)
         np.add.at(self._totals, topics, sign)
         last = [self._assigned[row][-len(self._table.tags_of(row)) :] for row in rows]
-        tags, shape = (
-            self._labels.cells(np.array(rows))[1],
-            (len(self._labels.uses), len(self._totals)),
-        )
+        tags = self._labels.cells(np.array(rows))[1]
+        shape = len(self._labels.uses), len(self._totals)
         self._tag_counts.resize(shape)
         self._tag_counts += sign * counts_of(tags, np.concatenate(last), shape)
 

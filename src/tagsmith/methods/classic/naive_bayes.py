@@ -7,10 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from tagsmith.compiled import Array
+from tagsmith.methods.classic.arrays import Weighted, extended, rows_of, with_values
 from tagsmith.methods.classic.base import TextSettings
-from tagsmith.methods.classic.index import with_values
 from tagsmith.methods.classic.indexed import Indexed
-from tagsmith.methods.classic.labels import Weighted, extended, rows_of
 from tagsmith.post import Post
 from tagsmith.table import NOBODY, PostTable
 

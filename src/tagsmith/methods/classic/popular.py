@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from tagsmith.methods.classic.arrays import Weighted
 from tagsmith.methods.classic.base import Classic
-from tagsmith.methods.classic.labels import Weighted
 from tagsmith.methods.protocol import Scores
 from tagsmith.post import Post
 

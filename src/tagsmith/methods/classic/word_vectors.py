@@ -8,8 +8,8 @@ import numpy as np
 
 from tagsmith.compiled import Array
 from tagsmith.identity import digest
-from tagsmith.methods.classic.index import counts_of, flattened
-from tagsmith.methods.hashet.space import settings_for
+from tagsmith.methods.classic.arrays import counts_of, flattened
+from tagsmith.methods.hashet.space import run_epochs, settings_for, untrained
 
 DIMENSIONS = 128
 SMOOTHING = 0.001  # a word weighs a / (a + its share of all words)
@@ -25,21 +25,10 @@ class WordVectors:
     def train(
         cls, posts: list[list[str]], seed: int, progress: Callable[[float], None]
     ) -> "WordVectors":
-        from gensim.models import Word2Vec
-
-        # One worker, as several would race and no seed would give the same model twice.
-        settings = settings_for(len(posts))
-        model = Word2Vec(vector_size=DIMENSIONS, workers=1, seed=seed % 2**32, **settings)
+        model = untrained(seed, vector_size=DIMENSIONS, **settings_for(len(posts)))
         model.build_vocab(posts)
-        words = model.wv.index_to_key
-        rates = np.linspace(model.alpha, model.min_alpha, settings["epochs"] + 1)
-        lesson = posts * min(-(-LEAST_LESSON // len(posts)), MOST_REPEATS)
-        for epoch in range(settings["epochs"] if words else 0):
-            start, end = rates[epoch : epoch + 2]
-            model.train(
-                lesson, total_examples=len(lesson), epochs=1, start_alpha=start, end_alpha=end
-            )
-            progress((epoch + 1) / settings["epochs"])
+        if words := model.wv.index_to_key:
+            run_epochs(model, posts * min(-(-LEAST_LESSON // len(posts)), MOST_REPEATS), progress)
         shares = np.array([model.wv.get_vecattr(w, "count") for w in words]) / sum(map(len, posts))
         vectors = model.wv.vectors * (SMOOTHING / (SMOOTHING + shares))[:, None]
         return cls(np.array(list(map(digest, words)), np.int64), vectors.astype(np.float32))

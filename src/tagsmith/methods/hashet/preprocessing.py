@@ -1,12 +1,13 @@
 """From posts to the sentences that Word2Vec reads (section 4.1, `preprocess_data`)."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
+import numpy as np
 from gensim.models.phrases import Phrases
 
 from tagsmith.methods.classic.words import language_named
-from tagsmith.post import Post, in_chunks
+from tagsmith.post import Post, in_chunks, spellings_of
 from tagsmith.text.keys import tag_key
 from tagsmith.text.scanner import HASHTAG, WORD, scan
 
@@ -35,10 +36,10 @@ class Preprocessor:
 
     def _of_chunk(self, posts: Sequence[Post]) -> Iterable[Sentence]:
         tokens, bounds, _ = scan([post.text for post in posts])
-        spans = tokens[["kind", "start", "end"]].tolist()
-        for post, first, last in zip(posts, bounds, bounds[1:], strict=False):
-            unplaced, sentence = dict.fromkeys(post.tags), []
-            for kind, start, end in spans[first:last]:
+        spans = zip(*(tokens[field].tolist() for field in ("kind", "start", "end")), strict=True)
+        for post, written, count in zip(posts, spellings_of(posts), np.diff(bounds), strict=True):
+            unplaced, sentence = dict.fromkeys(map(tag_key, written)), []
+            for kind, start, end in islice(spans, count):
                 if kind == WORD and (word := self._normalised(post.text[start:end])):
                     sentence.append(word)
                 elif kind == HASHTAG and (key := tag_key(post.text[start:end])) in unplaced:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,27 @@ def settings_for(posts: int, posts_read: int = POSTS_READ) -> dict[str, Any]:
         "min_count": 5 if posts >= 20_000 else 2 if posts >= 2000 else 1,
         "epochs": int(np.clip(posts_read // max(posts, 1), 5, 100)),
     }
+
+
+def untrained(seed: int, **settings: Any) -> Any:
+    """A gensim Word2Vec."""
+    from gensim.models import Word2Vec
+
+    # One worker, as several would race and no seed would give the same model twice.
+    return Word2Vec(workers=1, seed=seed % 2**32, **settings)
+
+
+def run_epochs(
+    model: Any, sentences: Sequence[list[str]], progress: Callable[[float], None]
+) -> None:
+    """One at a time, to report progress, with the rate falling as it would over all of them."""
+    epochs = model.epochs
+    rates = np.linspace(model.alpha, model.min_alpha, epochs + 1)
+    for done, (start, end) in enumerate(pairwise(rates), 1):
+        model.train(
+            sentences, total_examples=len(sentences), epochs=1, start_alpha=start, end_alpha=end
+        )
+        progress(done / epochs)
 
 
 @dataclass
@@ -69,28 +90,16 @@ class Space:
         seed: int,
         progress: Callable[[float], None],
     ) -> "Space":
-        from gensim.models import Word2Vec
-
         counts = added | dict(zip(self.words, self.counts.tolist(), strict=True))
         if not counts:
             return self
-        # One worker, as several would race and no seed would give the same model twice.
-        model = Word2Vec(
-            vector_size=DIMENSIONS, sg=0, negative=10, workers=1, seed=seed, sorted_vocab=0,
-            **settings | {"min_count": 1},
-        )  # fmt: skip
+        settings = settings | {"min_count": 1, "sorted_vocab": 0}
+        model = untrained(seed, vector_size=DIMENSIONS, sg=0, negative=10, **settings)
         model.build_vocab_from_freq(counts)
         words, old = model.wv.index_to_key, [model.wv.key_to_index[word] for word in self.words]
         model.wv.vectors[old], model.syn1neg[old] = self.vectors, self.contexts
         model.wv.vectors_lockf = np.array([word in free for word in words], np.float32)
-        epochs = settings["epochs"]
-        rates = np.linspace(model.alpha, model.min_alpha, epochs + 1)
-        for epoch in range(epochs):
-            start, end = rates[epoch : epoch + 2]
-            model.train(
-                sentences, total_examples=len(sentences), epochs=1, start_alpha=start, end_alpha=end
-            )
-            progress((epoch + 1) / epochs)
+        run_epochs(model, sentences, progress)
         return Space(words, np.array([counts[w] for w in words]), model.wv.vectors, model.syn1neg)
 
     def only(self, keep: Callable[[str], bool]) -> "Space":

@@ -11,7 +11,7 @@ from tagsmith.methods.hashet.preprocessing import Preprocessor
 from tagsmith.methods.hashet.settings import HashetSettings
 from tagsmith.methods.hashet.signs import with_signs
 from tagsmith.methods.hashet.space import Space
-from tagsmith.methods.protocol import Progress
+from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.neural.descent import Split, best_device, seeded
 from tagsmith.neural.encoder import unit
 from tagsmith.neural.mapping import Mapping
@@ -78,7 +78,8 @@ def update(
         mapping.set_weights(model.layers)
         epochs = -(-UPDATE_LESSONS // len(rows))
         everything = Split(*[list(range(len(rows)))] * 2)
-        train_head(mapping, vectors_of(rows), labels, everything, _quiet, epochs, UPDATE_RATE)
+        progress = partial(quiet, "Updating")
+        train_head(mapping, vectors_of(rows), labels, everything, progress, epochs, UPDATE_RATE)
     vectors = mapping.tag_vectors.detach().cpu().numpy()
     return Model(model.encoder, mapping.weights(), tags, vectors, space, model.bigrams)
 
@@ -94,7 +95,3 @@ def _tag_vectors(space: Space, tags: list[str], is_plus: bool) -> Array:
     places = {word: place for place, word in enumerate(space.words)}
     vectors = space.vectors[[places["#" + tag] for tag in tags]]
     return unit(vectors) if is_plus else vectors  # so that training moves all at one pace
-
-
-def _quiet(share: float) -> None:
-    pass

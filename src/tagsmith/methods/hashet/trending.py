@@ -17,7 +17,7 @@ class Trending:
         self.since: dict[int, float] = {}
         self.rows: dict[int, list[int]] = defaultdict(list)
         self._latest: dict[int, deque[float]] = {}
-        self.add(row for row, is_alive in enumerate(table.alive) if is_alive)
+        self.add(table.living_rows())
 
     def date(self, tag: int) -> float:
         """A tag that never trended takes the date that it was first seen."""

@@ -23,10 +23,8 @@ def render(topic_map: "TopicMap", title: str) -> str:
 
 def _data(topic_map: "TopicMap") -> dict[str, Any]:
     space, findings, timeline = topic_map.space, topic_map.findings, topic_map.timeline
-    scene, (neighbours, cosines) = (
-        Scene.of(space, topic_map.places, topic_map.topics),
-        space.nearest(NEIGHBOURS),
-    )
+    scene = Scene.of(space, topic_map.places, topic_map.topics)
+    neighbours, cosines = space.nearest(NEIGHBOURS)
     sizes = {} if findings.by in PERIODS else findings.groups()
     largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_GROUPS]
     return {
