@@ -9,22 +9,13 @@ It also trains a second mapper on the peer's full-precision vectors, to show wha
 import re
 from unittest.mock import patch
 
-import numpy as np
+from methods import recall
 from sentence_transformers import SentenceTransformer
 from speed import held_out, parse_flags, timed
 
 from tagsmith import Recommender
 from tagsmith.neural.encoder import MOST_TOKENS, Encoder
 from tagsmith.neural.pretrained import HUB_NAMES
-from tagsmith.text.keys import tag_key
-
-
-def recall(results, posts):
-    hits = (
-        len({tag_key(s.tag) for s in r} & set(p.tags)) / len(p.tags)
-        for r, p in zip(results, posts, strict=True)
-    )
-    return np.mean(list(hits))
 
 
 def main():
@@ -48,8 +39,9 @@ def main():
 
     with patch.object(Encoder, "encode", lambda self, texts, progress=None: by_peer(texts)):
         exact = Recommender.train(past, "hashet", **settings).suggest_many(texts)
-    print(f"recall@5 of {len(texts):,} drafts: {recall(results, future):.4f} in 8 bits, ", end="")
-    print(f"{recall(exact, future):.4f} in 32")
+    truths = [post.tags for post in future]
+    print(f"recall@5 of {len(texts):,} drafts: {recall(results, truths):.4f} in 8 bits, ", end="")
+    print(f"{recall(exact, truths):.4f} in 32")
 
 
 if __name__ == "__main__":

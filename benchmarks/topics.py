@@ -13,9 +13,9 @@ import time
 from collections import Counter
 
 import numpy as np
+from speed import as_drafts
 
-from tagsmith import Post, Recommender, read_posts
-from tagsmith.text.hashtags import without_hashtags
+from tagsmith import Recommender, read_posts
 from tagsmith.topics import AMBIGUOUS, NEUTRAL, TagSpace, TopicMap, Topics, discover, grow
 from tagsmith.topics.clusters import cluster, flatten
 
@@ -44,10 +44,8 @@ def compare_clusterings(space, places):
 
 def compare_rules(path, seeds, method):
     posts = list(read_posts(path))
-    training, validation = (
-        posts[: len(posts) * 7 // 10],
-        posts[len(posts) * 7 // 10 : len(posts) * 8 // 10],
-    )
+    start, end = len(posts) * 7 // 10, len(posts) * 8 // 10
+    training, validation = posts[:start], posts[start:end]
     space, model = TagSpace.train(training), Recommender.train(training, method)
     score_rules("found topics", model, cluster(space, flatten(space)), validation)
     if seeds:
@@ -57,7 +55,7 @@ def compare_rules(path, seeds, method):
 def score_rules(title, model, topics, posts):
     posts = [post for post in posts if post.tags and not post.is_repost]
     truths = [topics.of_tags(post.tags) for post in posts]
-    drafts = list(map(Post.with_text, posts, without_hashtags([p.text for p in posts])))
+    drafts = as_drafts(posts)
     print(f"{title}: {sum(truth not in NO_TOPIC for truth in truths):,} posts with one topic")
     for rule, least in [("paper", 0), *(("confidence", least) for least in (0.02, 0.1, 0.05))]:
         labels = discover(model, topics, drafts, rule, least)

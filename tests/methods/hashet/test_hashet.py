@@ -1,8 +1,16 @@
+import json
+import re
+import shlex
+from contextlib import chdir
+from pathlib import Path
+
 import numpy as np
 import pytest
 from communities import community, hour, tags
+from typer.testing import CliRunner
 
 from tagsmith import InputError, Post, Recommender
+from tagsmith.cli import app
 from tagsmith.methods.hashet.preprocessing import Preprocessor
 from tagsmith.methods.hashet.signs import with_signs
 from tagsmith.methods.hashet.space import Space
@@ -87,9 +95,35 @@ def test_an_update_places_the_new_tag_and_moves_no_other_vector():
     assert max((w for w in old.words if w[0] == "#"), key=likeness.get) == "#birding"
 
 
-def test_a_tag_is_taken_in_when_it_passes_the_threshold_within_a_day(tiny_encoder):
-    settings = {"encoder": tiny_encoder, "fine_tune": False, "trend_threshold": 3, "decay": 0.5}
-    model = Recommender.train(community(300), "hashet", **settings)
+def test_any_seed_will_do():
+    spaces = [Space.train([["heron", "#birding"]], seed, lambda share: None) for seed in (1, 2**70)]
+    assert not np.array_equal(*(space.vectors for space in spaces))
+
+
+@pytest.fixture(scope="module")
+def by_the_manual(tiny_encoder, tmp_path_factory):
+    """The model that the page's commands train, with a small encoder, and what the last prints."""
+    page = (Path(__file__).parents[3] / "docs/hashet.md").read_text("utf-8")
+    train, suggest = map(shlex.split, re.search("```sh\n(.*?)```", page, re.DOTALL)[1].splitlines())
+    for setting in (f"encoder={tiny_encoder}", "fine_tune=false", "trend_threshold=3"):
+        train += ["--set", setting]
+    rows = ({"text": p.text, "created_at": p.created_at.isoformat()} for p in community(300))
+    with chdir(tmp_path_factory.mktemp("manual")):
+        Path("posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        for line in ([*train, "--set", "decay=0.5"], [*suggest, "--decay", "0"]):
+            result = CliRunner().invoke(app, line[1:], catch_exceptions=False)
+            assert result.exit_code == 0, result.output
+        return Recommender.load("h.tagsmith"), result.stdout
+
+
+def test_the_manuals_example(by_the_manual):
+    printed = re.findall(r"#\w+", by_the_manual[1])
+    assert printed[0] == "#Birding"
+    assert 2 <= len(printed) <= 4
+
+
+def test_a_tag_is_taken_in_when_it_passes_the_threshold_within_a_day(by_the_manual):
+    model = by_the_manual[0].copy()
     for when in (300, 330, 340):
         model.learn([Post("comet tail #CometWatch", created_at=hour(when))])
         assert "#CometWatch" not in tags(model.suggest("comet tail"))
