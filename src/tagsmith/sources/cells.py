@@ -83,7 +83,7 @@ def well_formed(text: str) -> str:
 
 def is_set(value: object) -> bool:
     """Whether a flag is on, or a reference to another post is there."""
-    return as_word(value).lower() not in _NO
+    return bool(value) if isinstance(value, dict) else as_word(value).lower() not in _NO
 
 
 def is_account(value: object) -> bool:

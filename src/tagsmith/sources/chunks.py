@@ -52,6 +52,11 @@ class Chunk:
     def of(cls, rows: list[Row], first: int) -> "Chunk":
         return cls(rows, range(first, first + len(rows)), [None] * len(rows))
 
+    @classmethod
+    def of_records(cls, records: list[Record], unit: str = "row", source: str = "") -> "Chunk":
+        numbers, rows, outcomes = zip(*records, strict=True)
+        return cls(list(rows), numbers, list(outcomes), unit, source)
+
 
 class FrameRows(list[Row]):
     """Rows that keep their frame, whose exact types (Int8, nanoseconds) Python's values lose."""

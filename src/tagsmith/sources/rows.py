@@ -119,7 +119,7 @@ class RowReader:
         tags = None
         if "hashtags" in column and (listed := row.get(column["hashtags"])) is not None:
             tags = cells.as_tags(listed) or None
-        post = Post(text, is_repost=is_repost, tags=tags)
+        post = Post(text, None, None, None, None, is_repost, tags)  # keywords take twice as long
         if known:
             post.author, post.created_at, post.id = known.author, known.created_at, known.id
             post.is_repost |= known.is_repost
@@ -129,7 +129,7 @@ class RowReader:
         text = row.get(name)
         if isinstance(text, str):
             # twarc-csv and many scripts write a line end as \n, which hides a tag that follows.
-            if "\\n" in text and ("\\n#" in text or "referenced_tweets.retweeted.id" in row):
+            if "\\" in text and ("\\n#" in text or "referenced_tweets.retweeted.id" in row):
                 text = text.replace("\\n", "\n")
             try:
                 return texts.as_typed(text)

@@ -26,7 +26,9 @@ def as_typed(cell: str) -> str:
                 .encode("latin-1")
                 .decode(errors="replace")
             )
-    return unescaped(cell.replace("_x000D_", "\r"))  # Excel's escape, which converters leave in
+    if "_" in cell:
+        cell = cell.replace("_x000D_", "\r")  # Excel's escape, which converters leave in
+    return unescaped(cell)
 
 
 def unescaped(text: str) -> str:

@@ -105,8 +105,7 @@ def _lines(frame: Any) -> Iterator[Line]:
 def _chunks(frame: Any, header: Header, options: Options, source: str) -> Iterator[Chunk]:
     records = delimited.records(_lines(frame), header, options)
     while some := list(islice(records, BATCH_ROWS)):
-        numbers, rows, outcomes = zip(*some, strict=True)
-        yield Chunk(list(rows), numbers, list(outcomes), source=source)
+        yield Chunk.of_records(some, source=source)
 
 
 def _column_number(letters: bytes) -> int:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
@@ -17,6 +18,7 @@ NOT_JSON = "not valid JSON"
 ASIDE = re.compile(r"(?://|```).*")  # a comment, or the fence round what was pasted from a chat
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
+_NESTS = {dict, list}
 _OBJECT = re.compile(r"""\{\s*["'}]""")
 # The standard parser, unlike the fast ones, takes the NaN and the half emoji of real dumps.
 decode = json.JSONDecoder(strict=False).raw_decode
@@ -68,14 +70,17 @@ def spoilt(number: int, raw: str, value: Any) -> Record | None:
     """What makes a broken row of valid JSON."""
     if has_bad_bytes(raw):
         return undecodable(number, raw)
+    if "[" not in raw and raw.rfind("{") <= 0:  # a flat row; finding is quicker than counting
+        return None
     if raw.count("{") + raw.count("[") > DEEPEST and _depth(value) > DEEPEST:
         return unreadable(number, raw, TOO_DEEP)
     return None
 
 
-def _depth(row: object) -> int:
-    depth, level = 0, [row]
-    while nests := [value for value in level if isinstance(value, dict | list)]:
+def _depth(row: Any) -> int:
+    depth, nests = 0, [row] if type(row) in _NESTS else []
+    while nests:
         depth += 1
-        level = [v for nest in nests for v in (nest.values() if isinstance(nest, dict) else nest)]
+        inside = (nest.values() if isinstance(nest, dict) else nest for nest in nests)
+        nests = [value for value in chain.from_iterable(inside) if type(value) in _NESTS]
     return depth

@@ -55,7 +55,7 @@ def recognised(value: Json) -> Platform | None:
 
 
 def _has(value: Any, kind: type, *names: str) -> bool:
-    return isinstance(value, dict) and any(isinstance(value.get(name), kind) for name in names)
+    return isinstance(value, dict) and kind in map(type, map(value.get, names))
 
 
 def _is_x_post(post: Json) -> bool:

@@ -73,8 +73,7 @@ class Text:
                     break
             if not some:
                 return
-            numbers, rows, outcomes = zip(*some, strict=True)
-            yield Chunk(list(rows), numbers, list(outcomes), unit)
+            yield Chunk.of_records(some, unit)
 
 
 def _detect_encoding(head: bytes) -> str:

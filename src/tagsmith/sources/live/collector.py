@@ -11,9 +11,9 @@ from pydantic import BaseModel, ValidationError
 from tagsmith.errors import InputError
 from tagsmith.events import Deletion, Event
 from tagsmith.post import Post
+from tagsmith.sources.chunks import NO_TEXT, NOT_A_POST, LeftOut
 from tagsmith.sources.live.patience import Patience, ServiceError
-from tagsmith.sources.platforms import LeftOut
-from tagsmith.sources.platforms.common import NO_TEXT, NOT_A_POST, Json
+from tagsmith.sources.platforms.common import Json
 
 # None says that the collector is about to wait, so what it gave should be stored now.
 Steps = Generator[Event | None, None, None]

@@ -13,15 +13,16 @@ from pydantic import BaseModel, ConfigDict
 from tagsmith.errors import InputError
 from tagsmith.events import Event
 from tagsmith.post import Post
+from tagsmith.sources.chunks import LeftOut
 from tagsmith.sources.live import collector
 from tagsmith.sources.live.api import Api
 from tagsmith.sources.live.collector import Job, Poller, Read, Remembering, Steps, readable
 from tagsmith.sources.live.environment import Endpoint, as_url
 from tagsmith.sources.live.patience import Outage, ServiceError
 from tagsmith.sources.live.stream import Stream, json_object
-from tagsmith.sources.platforms import LeftOut
 from tagsmith.sources.platforms.common import Json, dig, reads
-from tagsmith.sources.platforms.mastodon import author_of, html_as_text, read_status
+from tagsmith.sources.platforms.mastodon import author_of, read_status
+from tagsmith.sources.texts import html_as_text
 
 PAGE = 40
 OLDER_PAGES = 10  # between two looks at what is new; a whole server's history ends after these

@@ -3,7 +3,3 @@
 Every `read_*` function is pure. It gives a Post, or a LeftOut that says why there is none, and
 raises InputError for JSON of the wrong shape.
 """
-
-from tagsmith.sources.chunks import LeftOut
-
-__all__ = ["LeftOut"]

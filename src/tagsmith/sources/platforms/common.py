@@ -8,9 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 from tagsmith.errors import InputError
 from tagsmith.post import Post
 from tagsmith.sources.cells import as_word, well_formed
-from tagsmith.sources.chunks import NO_TEXT as NO_TEXT
-from tagsmith.sources.chunks import NOT_A_POST as NOT_A_POST
-from tagsmith.sources.chunks import LeftOut
+from tagsmith.sources.chunks import NO_TEXT, LeftOut
 from tagsmith.sources.texts import with_words
 from tagsmith.sources.times import as_time
 
@@ -40,8 +38,10 @@ def reads(what: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
 def dig(value: Any, *path: str | int) -> Any:
     """What lies at the end of a path of keys and indexes, or None."""
     for step in path:
-        try:
-            value = value[step]
+        if value is None:
+            break
+        try:  # most paths lead nowhere, and an exception costs ten times what `get` does
+            value = value.get(step) if type(value) is dict else value[step]
         except (LookupError, TypeError):
             return None
     return value
@@ -49,8 +49,10 @@ def dig(value: Any, *path: str | int) -> Any:
 
 def first_time(*written: object) -> datetime | None:
     """The first of these that is a time."""
-    times = (as_time(as_word(value), None) for value in written if value)
-    return next(filter(None, times), None)
+    for value in written:
+        if value and (time := as_time(as_word(value), None)):
+            return time
+    return None
 
 
 def make_post(
@@ -72,6 +74,8 @@ def make_post(
 
 
 def _name(value: object, spelled: Callable[[str], str] = str) -> str | None:
-    if not isinstance(value, str | int | None):
+    if value is None:
+        return None
+    if not isinstance(value, str | int):
         raise TypeError(value)
-    return None if value is None else spelled(well_formed(str(value).strip())) or None
+    return spelled(well_formed(str(value).strip())) or None

@@ -6,6 +6,7 @@ A post's id is its `uri`, which every server agrees on. Its author is `name@serv
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from tagsmith.post import Post
 from tagsmith.sources.cells import why_hidden
 from tagsmith.sources.chunks import NOT_A_POST, LeftOut
 from tagsmith.sources.platforms.common import Json, dig, first_time, make_post, reads
-from tagsmith.sources.texts import html_as_text as html_as_text
+from tagsmith.sources.texts import html_as_text
 
 BARE_BOOST = LeftOut("a boost without its text")
 
@@ -114,6 +115,7 @@ def _as_written(listed: Iterable[str], text: str) -> list[str]:
     return written + [name for fold, name in by_fold.items() if fold not in seen]
 
 
+@lru_cache(maxsize=4096)
 def _folded(tag: str) -> str:
     letters = unicodedata.normalize("NFKD", tag).casefold().translate(_PLAIN_LETTERS)
     return "".join(letter for letter in letters if letter.isalnum() or letter == "_")

@@ -93,7 +93,7 @@ def from_website(result: Json) -> Json:
 
 def is_protected(post: Any) -> bool:
     """Whether only some may see it: its author's followers, or their Circle."""
-    return bool(
+    return post is not None and bool(
         dig(post, "user", "protected")
         or dig(post, "author", "protected")
         or dig(post, "limited_actions") == "limit_trusted_friends_tweet"
@@ -145,7 +145,7 @@ def _tags(post: Json) -> list[str] | None:
 
 def _beside(post: Json, whole: Json) -> Iterator[str | None]:
     yield dig(post, "card", "title")
-    for part in (post, whole):
+    for part in [post] if whole is post else [post, whole]:
         for link in dig(part, "entities", "urls") or ():
             yield dig(link, "title") or dig(link, "unwound", "title")
         media = dig(part, "extended_entities", "media") or dig(part, "attachments", "media")
