@@ -1,9 +1,11 @@
 """How fast, and in how much memory, a million posts are read from each kind of file.
 
-    python benchmarks/reading.py [POSTS] [--count N] [--formats csv,jsonl,parquet,json]
+    python benchmarks/reading.py [POSTS] [--count N] [--formats csv,jsonl,parquet,json] [--to csv]
 
 The posts are those of the file POSTS, or the demo's, repeated with fresh ids. Each file is read in
 a process of its own, and so is one a tenth as long: memory that is constant is the same for both.
+With `--to`, the rows are also tagged and written in that format, by a model that costs nothing:
+that is what `tagsmith tag` adds to `suggest_many`.
 """
 
 import argparse
@@ -16,8 +18,10 @@ import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from types import SimpleNamespace
 
-from tagsmith import demo, read_posts
+from tagsmith import Suggestion, demo, read_posts
+from tagsmith.sources import PostFile
 
 FORMATS = "csv,jsonl,parquet,json"
 NAMES = ["id", "author", "created_at", "text"]
@@ -46,10 +50,24 @@ def write(posts, count, path):
         table.unlink()
 
 
-def measure(path):
-    """Loading libraries counts too."""
+def reader(path):
+    return lambda: sum(1 for _ in read_posts(path))
+
+
+def tagger(path, form):
+    from tagsmith.tagging import Tagging
+
+    answer = [Suggestion("#CleanEnergy", 1 / n) for n in (3, 7, 11, 13, 17)]
+    model = SimpleNamespace(
+        settings=None, suggest_many=lambda drafts, *_, **__: [answer] * len(drafts)
+    )
+    return lambda: Tagging().of_file(model, PostFile(path), Path(path).with_name(f"out.{form}"))
+
+
+def measure(work):
+    """Loading a format's libraries counts too."""
     wall, cpu = time.perf_counter(), time.process_time()
-    count = sum(1 for _ in read_posts(path))
+    count = work()
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     print(json.dumps([count, wall, cpu, peak_megabytes()]))
 
@@ -66,10 +84,11 @@ def main():
     parser.add_argument("posts", nargs="?", default=demo.POSTS)
     parser.add_argument("--count", type=int, default=1_000_000)
     parser.add_argument("--formats", default=FORMATS)
+    parser.add_argument("--to", default="")
     parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.measure:
-        measure(arguments.posts)
+        measure(tagger(arguments.posts, arguments.to) if arguments.to else reader(arguments.posts))
         return
     posts = list(islice(read_posts(arguments.posts), 100_000))
     print(f"{'format':8} {'posts':>10} {'posts/s':>10} {'a CPU second':>13} {'peak MB':>8}")
@@ -78,7 +97,7 @@ def main():
             for count in (arguments.count // 10, arguments.count):
                 path = Path(folder, f"posts.{form}")
                 write(posts, count, path)
-                command = [sys.executable, __file__, "--measure", path]
+                command = [sys.executable, __file__, "--measure", path, "--to", arguments.to]
                 read, wall, cpu, peak = json.loads(subprocess.check_output(command))
                 print(f"{form:8} {read:10,} {read / wall:10,.0f} {read / cpu:13,.0f} {peak:8,.0f}")
                 path.unlink()

@@ -1,16 +1,16 @@
 import csv
+import io
 import json
 from datetime import date
 from decimal import Decimal
 
-import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsmith.errors import InputError
-from tagsmith.export import open_writer
+from tagsmith.export import Tagged, open_writer
 from tagsmith.sources import PostFile
 
 ADDED = {"suggested_tags": ["#Tea", "#Thé"], "suggested_scores": [0.5, 0.25]}
@@ -18,10 +18,10 @@ QUICK = settings(max_examples=60, derandomize=True, deadline=None)
 
 
 def write(path, *batches, format=None):
-    tags, scores = ADDED["suggested_tags"], np.float32(ADDED["suggested_scores"])
+    tags, scores = ADDED.values()
     with open_writer(path, format) as writer:
         for rows in batches:
-            writer.write(rows, [tags] * len(rows), [scores] * len(rows))
+            writer.add(Tagged(rows, [tags] * len(rows), [scores] * len(rows)))
     return path
 
 
@@ -97,7 +97,7 @@ def test_a_failure_leaves_the_old_file(tmp_path, name):
     path = tmp_path / name
     path.write_text("old")
     with pytest.raises(KeyboardInterrupt), open_writer(path) as writer:
-        writer.write([{"text": "a"}], [[]], [[]])
+        writer.add(Tagged([{"text": "a"}], [[]], [[]]))
         raise KeyboardInterrupt
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
@@ -148,3 +148,29 @@ def test_any_text_survives_csv(tmp_path_factory, texts):
     rows = [{"text": "a" + text, "id": "1"} for text in texts]
     back = rows_of(write(tmp_path_factory.mktemp("out") / "o.csv", rows))
     assert [row["text"] for row in back] == [row["text"] for row in rows]
+
+
+CELL = st.text('a,\t"\r\né ', max_size=4).map("a".__add__) | st.sampled_from(["", None])
+BATCHES = st.lists(st.lists(st.dictionaries(st.sampled_from("xyz"), CELL), max_size=2), max_size=3)
+
+
+@QUICK
+@given(BATCHES, st.sampled_from([("csv", ","), ("tsv", "\t")]))
+def test_a_table_is_what_the_csv_module_writes(tmp_path_factory, batches, form):
+    rows, expected = [row for batch in batches for row in batch], io.StringIO()
+    names = [*dict.fromkeys(name for row in rows for name in row), *ADDED]
+    table = csv.DictWriter(expected, names, delimiter=form[1])
+    table.writeheader()
+    table.writerows(row | dict(zip(ADDED, ["#Tea #Thé", "0.5 0.25"], strict=True)) for row in rows)
+    path = write(tmp_path_factory.mktemp("out") / f"o.{form[0]}", *batches)
+    assert path.read_bytes().decode() == expected.getvalue()
+
+
+@pytest.mark.parametrize("lengths", [(0, 0), (2, 0, 1), (1,)])
+def test_parquet_takes_any_number_of_tags(tmp_path, lengths):
+    tags, scores = ([values[:n] for n in lengths] for values in ADDED.values())
+    with open_writer(tmp_path / "o.parquet") as writer:
+        writer.add(Tagged([{"text": "a"}] * len(lengths), tags, scores))
+    frame = pl.read_parquet(tmp_path / "o.parquet")
+    assert [frame[name].to_list() for name in ADDED] == [tags, scores]
+    assert frame.dtypes[1:] == [pl.List(pl.String), pl.List(pl.Float64)]

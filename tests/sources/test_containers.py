@@ -15,7 +15,7 @@ import xlsxwriter
 from sources.made_up import POST, car, record, tarred, zipped
 
 from tagsmith.errors import InputError, TagsmithError
-from tagsmith.export import open_writer
+from tagsmith.export import Tagged, open_writer
 from tagsmith.post import Post
 from tagsmith.sources import PostFile, read_posts
 from tagsmith.sources.files import stream
@@ -155,7 +155,7 @@ def test_unlike_parquet_files_are_tagged_into_one(tmp_path):
     pl.DataFrame({"text": ["two"], "m": ["x"]}).write_parquet(tmp_path / "in" / "b.parquet")
     with open_writer(tmp_path / "out.parquet") as writer:
         for rows, _ in PostFile(tmp_path / "in").batches():
-            writer.write(rows, [[]], [[]])
+            writer.add(Tagged(rows, [[]], [[]]))
     written = pl.read_parquet(tmp_path / "out.parquet", columns=["text", "n", "m"])
     assert written.rows() == [("one", 1, None), ("two", None, "x")]
 

@@ -79,9 +79,9 @@ def test_a_slip_is_refused_once_and_before_anything_is_written(model_path, tmp_p
 # Whichever worker first writes rows, before the output is whole, dies as in a power cut.
 DYING = """
 import os, signal
-from tagsmith.export import RowWriter
+from tagsmith.export.json_lines import JsonLines
 
-def write(*arguments, whole=RowWriter.write):
+def add(*arguments, whole=JsonLines.add):
     whole(*arguments)
     try:
         os.mkdir("died")
@@ -89,7 +89,7 @@ def write(*arguments, whole=RowWriter.write):
         return
     os.kill(os.getpid(), signal.SIGKILL)
 
-RowWriter.write = write
+JsonLines.add = add
 """
 
 

@@ -1,18 +1,25 @@
 """CSV and TSV that are safe to open in a spreadsheet."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack
-from itertools import chain
-from typing import BinaryIO
+from itertools import chain, repeat
+from typing import BinaryIO, NamedTuple
 
 from tagsmith.export.tagged import Tagged, added_names, as_string, utf8
 from tagsmith.sources.spool import Spool
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
+_LINE_END = b"\r\n"
+
+
+class _Lines(NamedTuple):
+    """Rows as text, in two parts: a column that begins later goes between them."""
+
+    width: int
+    own: list[bytes]
+    added: list[bytes]
 
 
 class Delimited:
@@ -21,29 +28,39 @@ class Delimited:
     def __init__(self, file: BinaryIO, closing: ExitStack, separator: str) -> None:
         self._file = file
         self._separator = separator
-        self._waiting = closing.enter_context(Spool[Tagged]())
+        self._waiting = closing.enter_context(Spool[_Lines]())
         self._names: dict[str, None] = {}
 
     def add(self, batch: Tagged) -> None:
         self._names.update(dict.fromkeys(chain.from_iterable(batch.rows)))
-        self._waiting.add(batch)
+        own = [self._joined(map(row.get, self._names)) for row in batch.rows]
+        added = [
+            self._joined((" ".join(tags), " ".join(map(repr, scores))))
+            for tags, scores in zip(batch.tags, batch.scores, strict=True)
+        ]
+        self._waiting.add(_Lines(len(self._names), own, added))
 
     def finish(self) -> None:
-        self._write([[*self._names, *added_names(self._names)]])
-        for batch in self._waiting.drain():
-            self._write(
-                [*map(row.get, self._names), " ".join(tags), " ".join(map(str, scores))]
-                for row, tags, scores in batch.each()
-            )
+        self._file.write(self._joined([*self._names, *added_names(self._names)]) + _LINE_END)
+        for width, own, added in self._waiting.drain():
+            gap = self._separator.encode() * (len(self._names) - width + bool(width))
+            lines = zip(own, repeat(gap), added, repeat(_LINE_END))
+            self._file.write(b"".join(chain.from_iterable(lines)))
 
-    def _write(self, rows: Iterable[list[object]]) -> None:
-        text = io.StringIO()
-        csv.writer(text, delimiter=self._separator).writerows(map(inert_cell, row) for row in rows)
-        self._file.write(utf8(text.getvalue()))
+    def _joined(self, values: Iterable[object]) -> bytes:
+        """As the csv module writes them, which takes four times as long over a post's text."""
+        separator, cells = self._separator, []
+        for cell in map(inert_cell, values):
+            if separator in cell or '"' in cell or "\n" in cell or "\r" in cell:
+                cell = '"' + cell.replace('"', '""') + '"'
+            cells.append(cell)
+        return utf8(separator.join(cells))
 
 
 def inert_cell(value: object) -> str:
-    text = "" if value is None else as_string(value)
+    text = value if isinstance(value, str) else "" if value is None else as_string(value)
+    if text[:1].isalnum():  # as most are
+        return text
     if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         return "'" + text  # a spreadsheet's own mark for "this is text"
     return text

@@ -14,10 +14,10 @@ class JsonLines:
         self._taken.update(n for n in set().union(*batch.rows) if n.startswith("suggested_"))
         tags_name, scores_name = added_names(self._taken)
         lines = (
-            to_json({**row, tags_name: tags, scores_name: scores}) + "\n"
+            utf8(to_json({**row, tags_name: tags, scores_name: scores}) + "\n")
             for row, tags, scores in batch.each()
         )
-        self._file.write(utf8("".join(lines)))
+        self._file.write(b"".join(lines))
         self._file.flush()
 
     def finish(self) -> None:

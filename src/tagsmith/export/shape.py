@@ -16,7 +16,7 @@ class Shape:
         self._kinds: set[type] = set()
         self._lowest = self._highest = 0
         self._items: Shape | None = None
-        self.fields: dict[str, Shape] = {}
+        self._fields: dict[str, Shape] = {}
 
     def add(self, values: list[Any]) -> None:
         kinds = set(map(type, values))
@@ -27,15 +27,15 @@ class Shape:
         if list in kinds:
             self._items = self._items or Shape()
             self._items.add([item for value in values if type(value) is list for item in value])
-        if dict in kinds and len(self.fields) <= _MOST_FIELDS:
-            self.add_fields(value for value in values if type(value) is dict)
+        if dict in kinds and len(self._fields) <= _MOST_FIELDS:
+            self._add_fields(value for value in values if type(value) is dict)
 
-    def add_fields(self, records: Iterable[dict[str, Any]]) -> None:
+    def _add_fields(self, records: Iterable[dict[str, Any]]) -> None:
         columns: dict[str, list[Any]] = {}
         for name, value in chain.from_iterable(map(dict.items, records)):
             columns.setdefault(name, []).append(value)
         for name, values in columns.items():
-            self.fields.setdefault(name, Shape()).add(values)
+            self._fields.setdefault(name, Shape()).add(values)
 
     def exact_type(self) -> pl.DataType | None:
         kinds = self._kinds
@@ -52,8 +52,8 @@ class Shape:
         if kinds == {list} and self._items:
             item = self._items.exact_type()
             return None if item is None else pl.List(item)
-        if kinds == {dict} and 0 < len(self.fields) <= _MOST_FIELDS:
-            types = {name: shape.exact_type() for name, shape in self.fields.items()}
+        if kinds == {dict} and 0 < len(self._fields) <= _MOST_FIELDS:
+            types = {name: shape.exact_type() for name, shape in self._fields.items()}
             exact = {name: kind for name, kind in types.items() if kind is not None}
             return pl.Struct(exact) if len(exact) == len(types) else None
         return None

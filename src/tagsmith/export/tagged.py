@@ -47,4 +47,4 @@ def _beyond_json(value: object) -> str:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
-to_json = json.JSONEncoder(ensure_ascii=False, default=_beyond_json).encode
+to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=_beyond_json).encode

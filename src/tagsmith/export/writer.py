@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
 from typing import BinaryIO, Protocol
@@ -12,7 +12,6 @@ from tagsmith.errors import InputError
 from tagsmith.export.delimited import Delimited
 from tagsmith.export.json_lines import JsonLines
 from tagsmith.export.tagged import Tagged
-from tagsmith.sources import Row
 from tagsmith.sources.compression import COMPRESSIONS, Compression
 
 FORMATS = ("jsonl", "csv", "tsv", "parquet")
@@ -20,25 +19,13 @@ FORMATS = ("jsonl", "csv", "tsv", "parquet")
 _OTHER_EXTENSIONS = {"ndjson": "jsonl", "pq": "parquet"}
 
 
-class _Format(Protocol):
+class Writer(Protocol):
     def add(self, batch: Tagged) -> None: ...
     def finish(self) -> None: ...
 
 
-class RowWriter:
-    def __init__(self, output: _Format) -> None:
-        self._output = output
-
-    def write(
-        self, rows: list[Row], tags: Iterable[Sequence[str]], scores: Iterable[Sequence[float]]
-    ) -> None:
-        """Add a batch's rows, each with its tags and their scores."""
-        plain_scores = [list(map(float, some)) for some in scores]
-        self._output.add(Tagged(rows, list(map(list, tags)), plain_scores))
-
-
 @contextmanager
-def open_writer(path: str | os.PathLike[str], format: str | None = None) -> Iterator[RowWriter]:
+def open_writer(path: str | os.PathLike[str], format: str | None = None) -> Iterator[Writer]:
     """A writer to a file, which appears only if the block ends well, or to "-": standard output."""
     path = os.fspath(path)
     format, compression = _choose_format(path, format)
@@ -46,9 +33,9 @@ def open_writer(path: str | os.PathLike[str], format: str | None = None) -> Iter
         file = sys.stdout.buffer if path == "-" else closing.enter_context(replacing(path))
         if compression:
             file = closing.enter_context(compression.open(file, "wb"))
-        output = _start(format, file, closing)
-        yield RowWriter(output)
-        output.finish()
+        writer = _start(format, file, closing)
+        yield writer
+        writer.finish()
         file.flush()
 
 
@@ -68,7 +55,7 @@ def _choose_format(path: str, format: str | None) -> tuple[str, Compression | No
     return format, compression
 
 
-def _start(format: str, file: BinaryIO, closing: ExitStack) -> _Format:
+def _start(format: str, file: BinaryIO, closing: ExitStack) -> Writer:
     if format == "parquet":
         from tagsmith.export.parquet import Parquet  # loads polars
 

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from tagsmith.atomic import replacing, sweep
 from tagsmith.errors import InputError, ModelFileError, TagsmithError
-from tagsmith.export.writer import FORMATS
+from tagsmith.export import FORMATS
 from tagsmith.extras import require_extra
 from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.model_file import is_model

@@ -1,15 +1,20 @@
 """From a file of posts to the same rows with suggested tags, and with topics if asked."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, zip_longest
 
+from tagsmith.compiled import cores
 from tagsmith.errors import InputError
-from tagsmith.export import open_writer
-from tagsmith.export.tagged import Tagged, added_names
+from tagsmith.export import Tagged, open_writer
+from tagsmith.export.tagged import added_names
 from tagsmith.post import Post, spellings_of
 from tagsmith.ranking import Expansion
-from tagsmith.recommender import Recommender
+from tagsmith.recommender import DRAFTS_AT_ONCE, Recommender
 from tagsmith.sources import Batch, PostFile, Row
 from tagsmith.sources.chunks import FrameRows
 from tagsmith.suggestion import Suggestion
@@ -21,6 +26,8 @@ from tagsmith.topics.groups import check_column, column_of
 from tagsmith.topics.topics import Topics
 
 COLUMNS = ("topic", "topic_confidence", "topic_source")
+
+Answer = tuple[list[str], list[float], Label | None]  # a row's tags, their scores, and its topic
 
 
 @dataclass(frozen=True)
@@ -56,15 +63,21 @@ class Tagging:
         if findings is not None and self.topics is None:
             raise InputError("findings need topics")
         tagged, names = 0, None
-        with open_writer(output, format) as writer:
-            for batch in source.batches():
-                if names is None and batch.rows:
-                    names = topic_columns(batch.rows)
-                    if findings is not None:
-                        check_column(batch, findings.by)
-                result, labels = self.of_batch(model, batch, names)
-                writer.write(*result)
-                tagged += sum(map(bool, result.tags))
+        with (
+            open_writer(output, format) as writer,
+            closing(_worked_ahead(partial(self._answers, model), source.batches())) as answered,
+        ):
+            for batch, answers in answered:
+                rows = batch.rows
+                tags, scores, labels = map(list, zip(*answers, strict=True))
+                if self.topics is not None:
+                    if names is None:
+                        names = added_names(set().union(*rows), COLUMNS)
+                        if findings is not None:
+                            check_column(batch, findings.by)
+                    rows = _with_labels(rows, labels, names)
+                writer.add(Tagged(rows, tags, scores))
+                tagged += sum(map(bool, tags))
                 if findings is not None:
                     posts = list(filter(None, batch.posts))
                     findings.add(posts, list(filter(None, labels)), column_of(batch, findings.by))
@@ -72,19 +85,16 @@ class Tagging:
                     progress("Tagging", source.progress)
         return tagged
 
-    def of_batch(
-        self, model: Recommender, batch: Batch, names: list[str] | None = None
-    ) -> tuple[Tagged, list[Label | None]]:
-        """What a writer takes, and with topics, each row's label: None if it has no post."""
-        blank = Post("")
-        results, found = self._results(model, [post or blank for post in batch.posts])
-        labels = [label if post else None for post, label in zip(batch.posts, found, strict=False)]
-        rows = batch.rows
-        if self.topics is not None:
-            rows = _with_labels(rows, labels, names or topic_columns(rows))
-        tags = [[suggestion.tag for suggestion in result] for result in results]
-        scores = [[round(suggestion.score, 4) for suggestion in result] for result in results]
-        return Tagged(rows, tags, scores), labels
+    def _answers(self, model: Recommender, posts: list[Post | None]) -> list[Answer]:
+        results, labels = self._results(model, [post or Post("") for post in posts])
+        return [
+            (
+                [suggestion.tag for suggestion in some],
+                [round(s.score * 1e4) / 1e4 for s in some],  # round(x, 4) goes by way of text
+                label if post else None,
+            )
+            for post, some, label in zip_longest(posts, results, labels)
+        ]
 
     def _results(
         self, model: Recommender, drafts: list[Post]
@@ -110,8 +120,24 @@ class Tagging:
         ], labels
 
 
-def topic_columns(rows: list[Row]) -> list[str]:
-    return added_names(set().union(*rows), COLUMNS)
+def _worked_ahead(
+    work: Callable[[list[Post | None]], list[Answer]], batches: Iterable[Batch]
+) -> Generator[tuple[Batch, list[Answer]], None, None]:
+    """Every core works on one batch while the caller writes the last and reads the next."""
+    pool = ThreadPoolExecutor(cores())
+    try:
+        begun = ((batch, pool.map(work, _pieces(batch.posts))) for batch in batches)
+        ahead = next(begun, None)
+        while ahead:
+            (batch, answers), ahead = ahead, next(begun, None)
+            yield batch, list(chain.from_iterable(answers))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _pieces(posts: list[Post | None]) -> list[list[Post | None]]:
+    """So small that `suggest_many` starts no threads of its own, and that Ctrl-C waits little."""
+    return [posts[at : at + DRAFTS_AT_ONCE] for at in range(0, len(posts), DRAFTS_AT_ONCE)]
 
 
 def _with_labels(rows: list[Row], labels: list[Label | None], names: list[str]) -> list[Row]:
