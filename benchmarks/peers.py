@@ -5,10 +5,13 @@
 
 The folder holds train.jsonl and test.jsonl, whose rows have text, bare (the text without its
 hashtags), gold (their keys), author and created_at. Each system runs in a process of its own, on
-every core, near its default settings. The peers get the author as one more word. PECOS needs
-NumPy 1, so the first run installs the peers into build/peers.
+every core, near its default settings. It trains, warms up on a few training posts, and then tags
+the test once, so no cache has seen it. The systems take turns for some rounds, and the medians are
+printed. The peers get lower-cased words, with the author as one more. PECOS needs NumPy 1, so the
+first run installs the peers into build/peers.
 """
 
+import gc
 import json
 import os
 import re
@@ -17,13 +20,13 @@ import sys
 import tempfile
 import time
 import unicodedata
-from itertools import pairwise
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 ENVIRONMENT = Path(__file__).parents[1] / "build" / "peers"
 CORES = len(os.sched_getaffinity(0))
-K = 5
+K, WARM_UP = 5, 1000
+ROUNDS = {"tagsmith": 5, "pecos": 5, "omikuji": 1, "fasttext": 1}  # the last two are slow
 PEERS = ["numpy<2", "scipy<1.14", "scikit-learn", "omikuji", "fasttext-numpy2"]
 
 
@@ -127,6 +130,12 @@ def words(row):
     return " ".join([*found, f"by_{row['author']}"] if row["author"] else found)
 
 
+def timed(work, rows):
+    gc.collect()  # or one step would pay for the objects of the one before
+    start = time.perf_counter()
+    return work(rows), time.perf_counter() - start
+
+
 def measure(name, split):
     """In the system's own process. The figures are its last line, after any chatter."""
     train_rows, test = (
@@ -134,19 +143,16 @@ def measure(name, split):
         for part in ("train", "test")
     )
     with tempfile.TemporaryDirectory() as folder:
-        train, start = SYSTEMS[name](folder), time.perf_counter()
-        predict, times = train(train_rows), [time.perf_counter()]
-        for _ in range(3):
-            found = predict(test)
-            times.append(time.perf_counter())
+        predict, training = timed(SYSTEMS[name](folder), train_rows)
+        predict(train_rows[-WARM_UP:])
+        found, tagging = timed(predict, test)
     ranked = [
         [unicodedata.normalize("NFKC", t).casefold().lstrip("#") for t in own] for own in found
     ]
     pairs = list(zip(ranked, (set(row["gold"]) for row in test), strict=True))
     recall = fmean(len(gold.intersection(own)) / len(gold) for own, gold in pairs)
     precision = fmean(bool(gold.intersection(own[:1])) for own, gold in pairs)
-    rate = len(test) / min(b - a for a, b in pairwise(times))
-    print(f"\n{name:9} {times[0] - start:8.1f} s {rate:9,.0f} {recall:9.3f} {precision:6.3f}")
+    print(f"\n{training} {len(test) / tagging} {recall} {precision}")
 
 
 def peers_python():
@@ -161,11 +167,23 @@ def peers_python():
 
 
 def main(split, *names):
-    print(f"{'':9} {'training':>10} {'posts/s':>9} {'recall@5':>9} {'P@1':>6}", flush=True)
-    for name in names or SYSTEMS:
-        python = sys.executable if name == "tagsmith" else peers_python()
-        line = [python, __file__, "--measure", name, split]
-        print(subprocess.check_output(line, text=True).splitlines()[-1], flush=True)
+    runs = {name: [] for name in names or SYSTEMS}
+    for turn in range(max(ROUNDS.values())):
+        for name in (name for name in runs if turn < ROUNDS[name]):
+            python = sys.executable if name == "tagsmith" else peers_python()
+            output = subprocess.check_output(
+                [python, __file__, "--measure", name, split], text=True
+            )
+            runs[name].append(list(map(float, output.splitlines()[-1].split())))
+    print(f"{'':9} {'training, s':>20} {'posts/s':>26} {'recall@5':>9} {'P@1':>6}")
+    for name, own in runs.items():
+        training, rate, recall, precision = zip(*own, strict=True)
+        speeds = f"{spread(training, '.1f'):>20} {spread(rate, ',.0f'):>26}"
+        print(f"{name:9} {speeds} {median(recall):9.3f} {median(precision):6.3f}")
+
+
+def spread(values, form):
+    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ From those it cuts communities of every size, and single accounts.
 import json
 import sys
 from collections import defaultdict
-from dataclasses import fields
 from functools import cache
 
 import numpy as np
@@ -19,19 +18,27 @@ from tagsmith import Post, read_posts
 from tagsmith.identity import Tally
 from tagsmith.methods import method_named
 from tagsmith.methods.blend.method import Blend
-from tagsmith.methods.blend.ranker import Examples, Ranker
+from tagsmith.methods.blend.network import Examples
+from tagsmith.methods.blend.ranker import Ranker
 from tagsmith.methods.blend.replay import Plan, plan_examples
 from tagsmith.table import PostTable
 
 # Posts in a community, communities of that size from each file, and examples from each of them.
 SIZES = {
-    "blend": [(10, 50, 20), (60, 40, 100), (500, 12, 500), (5000, 4, 3000), (80_000, 2, 25_000)],
+    "blend": [
+        (10, 100, 20),
+        (60, 80, 100),
+        (500, 30, 500),
+        (5000, 12, 3000),
+        (30_000, 3, 12_000),
+        (80_000, 4, 20_000),
+    ],
     "blend-deep": [
         (10, 15, 20),
         (60, 12, 100),
         (500, 4, 500),
         (5000, 1, 5000),
-        (30_000, 1, 15_000),
+        (30_000, 1, 12_000),
     ],
 }
 RATES = {"blend": 0.005, "blend-deep": 0.003}
@@ -89,8 +96,9 @@ def minilm():
 
 def widened(ranker, signals):
     """Deaf to the further signals, at first."""
-    first, *rest = ranker.weights
-    return Ranker([np.pad(first, ((0, signals - len(first)), (0, 0))), *rest], ranker.biases)
+    state, first = ranker.state(), ranker.parameters.weights_0
+    state.arrays["weights_0"] = np.pad(first, ((0, signals - len(first)), (0, 0)))
+    return Ranker.from_state(state, signals)
 
 
 def quiet(*arguments):
@@ -104,14 +112,14 @@ def main(name, *paths):
         posts = [post for post in posts[: len(posts) * 3 // 4] if post.tags and not post.is_repost]
         for community, count in communities(posts, SIZES[name], rng):
             parts.append(examples_of(method, community, count, rng))
-    columns = (np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Examples))
-    examples, signals = Examples(*columns), len(method.SIGNALS)
+    examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    signals = len(method.SIGNALS)
     print(f"{len(examples.inputs):,} examples")
     if method is Blend:
         ranker = Ranker.untrained(signals, rng)
     else:
         ranker = widened(Ranker.starter(Blend.STARTER, Blend.SIGNALS), signals)
-    ranker = ranker.fitted(examples, 5, RATES[name], rng, quiet, DECAYS[name])
+    ranker = ranker.fit(examples, 5, RATES[name], rng, quiet, DECAYS[name])
     arrays = {key: a.astype(float).round(4).tolist() for key, a in ranker.state().arrays.items()}
     saved = json.dumps({"signals": method.SIGNALS} | arrays, separators=(",", ":"))
     method.STARTER.write_text(saved + "\n")

@@ -2,7 +2,8 @@ import numba
 import numpy as np
 import pytest
 
-from tagsmith.compiled import ahead, quick_exp
+from tagsmith.compiled import ahead, aligned_zeros, quick_exp, quick_log
+from tagsmith.vectors import WIDTH, load, spread, store, where
 
 
 def test_quick_exp_is_near_and_stays_finite():
@@ -10,6 +11,33 @@ def test_quick_exp_is_near_and_stays_finite():
     for x in np.linspace(-40, 40, 801):
         assert exp(x) == pytest.approx(np.exp(x), rel=2e-4)
     assert (exp(1e9), exp(-1e9)) == (exp(40.0), exp(-40.0))
+
+
+def test_quick_log_is_near_and_exact_at_one():
+    log = numba.njit(lambda x: quick_log(x))
+    for x in np.geomspace(1e-6, 1e9, 801):
+        assert log(x) == pytest.approx(np.log(x), abs=1e-4)
+    assert log(1.0) == 0
+
+
+def test_vectors_compute_what_numpy_does():
+    @numba.njit
+    def compute(floats, codes, out):
+        a, b = load(floats), load(floats, 3)
+        total = spread(np.float32(1))
+        total += where(a > b, a * b, 2 * a + 0.5)
+        store(out, 1, where(load(codes) & 3 == 1, total, 0))
+
+    rng = np.random.default_rng(0)
+    floats, codes = rng.normal(size=WIDTH + 3).astype("f4"), rng.integers(0, 2**32, WIDTH, "u4")
+    a, b, out = floats[:WIDTH], floats[3:], np.full(WIDTH + 2, 7, "f4")
+    compute(floats, codes, out)
+    expected = np.where(codes & 3 == 1, 1 + np.where(a > b, a * b, 2 * a + 0.5), 0)
+    assert out.tolist() == pytest.approx([7, *expected, 7])
+
+
+def test_aligned_arrays_start_on_a_cache_line():
+    assert {aligned_zeros((n, 3), "f4").ctypes.data % 64 for n in range(1, 50)} == {0}
 
 
 def test_ahead_keeps_the_order_and_passes_errors_on():

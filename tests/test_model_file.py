@@ -29,7 +29,7 @@ def test_a_loaded_model_suggests_and_learns_as_the_saved_one_does(model):
     assert model.suggest(draft, k=20) == trained.suggest(draft, k=20)
 
 
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 2, 3])
 def test_a_file_of_each_format_opens_whole(format):
     model = Recommender.load(Path(__file__).with_name(f"format-{format}.npz"))
     expected = [(p.text, p.author, p.created_at) for p in community(40)[1:]]
@@ -82,11 +82,12 @@ def test_damage_is_reported_or_harmless(model_path, where, cut):
         "posts/tag_counts",
         "method/link_counts",
         "method/link_tags",
+        "method/term_rows",
     ],
 )
 def test_numbers_out_of_range_never_reach_compiled_code(model_path, tmp_path, name):
     def change(arrays):
-        arrays[name][0] = 30_000
+        arrays[name][0] = min(30_000, np.iinfo(arrays[name].dtype).max)
 
     with pytest.raises(ModelFileError, match="damaged"):
         Recommender.load(rewritten(model_path, tmp_path / "m", change))

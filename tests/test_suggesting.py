@@ -1,5 +1,6 @@
 """What every method owes its users when it suggests."""
 
+import gc
 import pickle
 
 import pandas as pd
@@ -122,3 +123,18 @@ def test_the_longest_post_is_learned_and_tagged(model):
     text = " ".join(f"heron{i} #t{i}" for i in range(5000))
     assert model.learn([text]).learned == 1
     assert model.suggest("heron nest " + text)
+
+
+def test_a_spelling_changes_as_soon_as_it_is_learned():
+    model = Recommender.train(["tea time #teatime"])
+    assert model.suggest("tea")[0].tag == "#teatime"
+    model.learn(["more tea #TeaTime"])
+    assert model.suggest("tea")[0].tag == "#TeaTime"
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_the_garbage_collector_is_left_as_it_was(model, switch, request):
+    request.addfinalizer(gc.enable)
+    switch()
+    assert len(model.suggest_many(["heron"] * 500)) == 500
+    assert gc.isenabled() == (switch is gc.enable)

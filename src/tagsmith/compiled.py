@@ -1,6 +1,7 @@
 """How this project calls numba: serial kernels that release the GIL and never allocate."""
 
 import logging
+import math
 import os
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,12 +17,15 @@ from numba.extending import intrinsic, register_jitable
 
 Array = np.ndarray[Any, Any]
 Record = Any  # one row of a structured array; compiled code reads its fields as attributes
+Float = float | np.floating[Any]  # compiled code keeps to 32 bits where it is told to
 Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+CACHE_LINE = 64  # bytes
+
 _PACKAGE = Path(__file__).parent
 # Every file whose functions or constants a kernel may have compiled into it.
-_PATTERNS = "compiled.py table.py text/*.py methods/protocol.py methods/blend*/*.py"
+_PATTERNS = "compiled.py vectors.py table.py vocabulary.py text/*.py methods/blend*/*.py"
 _SOURCES = sorted(path for pattern in _PATTERNS.split() for path in _PACKAGE.glob(pattern))
 _EDITION = zlib.crc32(b"".join(map(Path.read_bytes, _SOURCES)))
 
@@ -58,7 +62,9 @@ def kernel(function: Function) -> Function:
 def part(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
     # Unlike njit, this compiles once for all the constants that callers pass, not once for each.
-    register_jitable(no_cpython_wrapper=True, fastmath=_FAST_MATH, **_OPTIONS)(function)
+    register_jitable(no_cpython_wrapper=True, forceinline=True, fastmath=_FAST_MATH, **_OPTIONS)(
+        function
+    )
     return function
 
 
@@ -84,7 +90,7 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 
 @part
-def quick_exp(x: float) -> np.float32:
+def quick_exp(x: Float) -> np.float32:
     """e^x to one part in 5,000, for x within ±40. Unlike the library's, it vectorises."""
     power = min(max(np.float32(x), np.float32(-40)), np.float32(40)) * np.float32(1.442695)
     whole = np.floor(power)
@@ -92,6 +98,16 @@ def quick_exp(x: float) -> np.float32:
     curve = np.float32(0.695802) + rest * (np.float32(0.225068) + rest * np.float32(0.07913))
     doubled = np.int32(np.int32(whole) + 127 << 23).view(np.float32)
     return np.float32(doubled * (np.float32(1) + rest * curve))
+
+
+@part
+def quick_log(x: Float) -> np.float32:
+    """The natural logarithm of a positive number, to within 0.0001. It vectorises too."""
+    bits = np.float32(x).view(np.int32)
+    rest = np.int32(bits & 0x7FFFFF | 127 << 23).view(np.float32) - np.float32(1)
+    curve = np.float32(0.222631) - rest * np.float32(0.056929)
+    curve = np.float32(0.997249) + rest * (rest * curve - np.float32(0.469804))
+    return np.float32(np.float32((bits >> 23) - 127) * np.float32(0.693147) + rest * curve)
 
 
 def ahead(items: Iterator[Item]) -> Iterator[Item]:
@@ -112,11 +128,17 @@ def record(**fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)
 
 
+def aligned_zeros(shape: tuple[int, ...], kind: Any) -> Array:
+    """They start on a cache line, so that no vector straddles two."""
+    raw = np.zeros(math.prod(shape) * np.dtype(kind).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, kind, raw, -raw.ctypes.data % CACHE_LINE)
+
+
 def grown(array: Array, size: int) -> Array:
     """`array` if it has `size` rows, else a copy with zeros after it and room to spare."""
     if len(array) >= size:
         return array
-    larger = np.zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger = aligned_zeros((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # quicker than by field
     return larger
 
@@ -125,3 +147,8 @@ def runs(starts: Array, counts: Array) -> Array:
     """The indices of `counts[i]` rows from each `starts[i]`, one run after another."""
     offsets = np.repeat(starts - (counts.cumsum() - counts), counts)
     return offsets + np.arange(len(offsets))
+
+
+def unit(vectors: Array) -> Array:
+    """Rows scaled to length 1, so that their products are cosines."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

@@ -1,5 +1,6 @@
-"""Keeping a change whole, against other threads and against Ctrl-C."""
+"""Keeping a change whole, against other threads, Ctrl-C and the garbage collector."""
 
+import gc
 import signal
 import threading
 from collections.abc import Iterator
@@ -51,3 +52,16 @@ def uninterrupted() -> Iterator[None]:
         signal.signal(signal.SIGINT, usual)
         if pressed:
             usual(signal.SIGINT, pressed[0])
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For making many objects and no cycles. They would set off sweeps of the whole heap."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

@@ -13,8 +13,8 @@ from tagsmith.atomic import replacing
 from tagsmith.errors import MissingExtraError, ModelFileError
 from tagsmith.state import State
 
-FORMAT_VERSION = 2
-WEIGHTS_SINCE = {"blend": 2, "blend-deep": 2}  # in an older format, they mean something else
+FORMAT_VERSION = 3
+WEIGHTS_SINCE = {"blend": 3, "blend-deep": 3}  # in an older format, they mean something else
 _MANIFEST = "tagsmith"
 _ZIP_START = b"PK\x03\x04"
 

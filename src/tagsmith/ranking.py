@@ -98,12 +98,12 @@ class Ranking:
 
     def _found(self, scores: Scores, count: int, favours_own: bool) -> Iterator[Iterator[Found]]:
         """Each row's candidates, best first. Few are ever read, so few are sorted at first."""
-        depth, rules = count + 3, self.house.rules
+        depth, is_rescored = count + 2, self.house.rules.aliases or favours_own
         columns = _best_columns(scores.values, depth)
         heads = (np.take_along_axis(a, columns, 1).tolist() for a in (scores.tags, scores.values))
         for row, head in enumerate(zip(columns.tolist(), *heads, strict=True)):
             found = self._row(scores, row, zip(*head, strict=True), depth)
-            yield self._rescored(found, favours_own) if rules.aliases or favours_own else found
+            yield self._rescored(found, favours_own) if is_rescored else found
 
     def _row(
         self, scores: Scores, row: int, cells: Iterable[tuple[int, int, float]], depth: int
@@ -134,26 +134,20 @@ class Ranking:
         self, found: Iterable[Found], count: int, taken: list[str], draft: Post
     ) -> list[Pick]:
         """The first `count` that may be offered together, beside the tags that are `taken`."""
-        house, request, vocabulary = self.house, self.request, self.house.table.vocabulary
-        as_is, prefix, platform = request.as_is, request.prefix or "", request.platform
-        author = house.table.author_numbers.get(draft.author or "")
-        seen = {v.key if as_is else v.skeleton for v in map(house.verdict, taken)}
+        house, request = self.house, self.request
+        as_is, prefix, platform = request.as_is, request.prefix, request.platform
+        seen = set()
+        for key in taken:
+            seen.add(house.verdict(key).key if as_is else house.verdict(key).skeleton)
         room = platform.left(draft.text.rstrip()) if platform else 0
         picks: list[Pick] = []
         for own_key, coined, score in found if count else ():
-            key, spelling, skeleton, is_barred = house.verdict(own_key)
-            likeness = key if as_is else skeleton
-            if is_barred or likeness in seen or not key.startswith(prefix):
+            if not (offer := house.offer(own_key, coined, as_is)):
                 continue
-            tag = vocabulary.numbers.get(key, NO_TAG)
-            if tag == NO_TAG and spelling and (alias := house.most_used(key)) is not None:
-                tag = alias  # the community knows it by another name
-            shown = (
-                vocabulary.shown(tag)
-                if tag != NO_TAG and not spelling
-                else f"#{spelling or coined}"
-            )
-            if not as_is and house.is_unfit(key, shown, author):
+            key, likeness, tag, shown, is_unfit = offer
+            if likeness in seen or (prefix and not key.startswith(prefix)):
+                continue
+            if is_unfit and not house.is_used_by(key, house.author_of(draft)):
                 continue
             if platform:
                 if (length := platform.length(" " + shown)) > room or not platform.accepts(shown):

@@ -17,7 +17,7 @@ from tagsmith.census import TagCount, count_tags
 from tagsmith.compiled import cores
 from tagsmith.errors import InputError, ModelFileError, NothingToLearnError
 from tagsmith.identity import Tally
-from tagsmith.locks import ReadWriteLock, uninterrupted
+from tagsmith.locks import ReadWriteLock, uncollected, uninterrupted
 from tagsmith.methods import DEFAULT_METHOD, METHODS, method_named, name_of
 from tagsmith.methods.protocol import (
     Explains,
@@ -93,12 +93,13 @@ class Recommender:
         chosen = scorer_type.Settings.checked(settings)
         table, tally = PostTable(), Tally()
         for chunk in in_chunks(as_posts(posts), POSTS_AT_ONCE):
-            table.add(chunk, tally)
+            with uncollected():
+                table.add(chunk, tally)
             if len(table.alive) > 2 * chosen.max_posts:
-                table = table.newest(chosen.max_posts)
+                table = table.settled(chosen.max_posts)
         if not len(table):
             raise NothingToLearnError(f"there is no hashtag to learn from: {tally}")
-        table = table.newest(chosen.max_posts)
+        table = table.settled(chosen.max_posts)
         scorer = scorer_type.train(table, chosen, progress or quiet)
         model = cls(name_of(method), chosen, table, scorer, Rules())
         model.training_tally = tally
@@ -193,7 +194,7 @@ class Recommender:
         chunks = list(in_chunks(as_posts(drafts), DRAFTS_AT_ONCE))
         if len(chunks) < 2:
             return list(chain.from_iterable(map(suggest, chunks)))
-        with ThreadPoolExecutor(cores()) as pool:
+        with uncollected(), ThreadPoolExecutor(cores()) as pool:
             return list(chain.from_iterable(pool.map(suggest, chunks)))
 
     def complete(
@@ -333,9 +334,8 @@ class Recommender:
 
     def _suggest(self, request: Request, drafts: list[Post]) -> list[list[Suggestion]]:
         with self._lock.reading():
-            among = self._house.approved()
-            if request.prefix and among is None:
-                among = self._house.starting_with(request.prefix)[:MOST_COMPLETIONS]
+            house, prefix = self._house, request.prefix
+            among = house.starting_with(prefix)[:MOST_COMPLETIONS] if prefix else house.approved()
             if self.rules.mine and not request.as_is:
                 drafts = [_signed(draft, self.rules.mine[0]) for draft in drafts]
             scores = self._scorer.score(drafts, among)
@@ -364,6 +364,8 @@ class Recommender:
                 table, self._scorer = self._rebuilt(self.settings.max_posts)
                 self._house = House(self.rules, table)
                 raise
+            finally:
+                self._house.offer.cache_clear()
 
     def _rebuilt(self, posts: int, own: Sequence[str] | None = None) -> tuple[PostTable, Method]:
         table = self._table.newest(posts, own)

@@ -1,6 +1,7 @@
 """The posts that a model has learned. Every count and index derives from this one table."""
 
 import math
+import sys
 import time
 from array import array
 from collections import Counter
@@ -8,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from itertools import compress, islice
+from itertools import accumulate, chain, compress, islice, repeat
 from typing import Self
 
 import numpy as np
@@ -23,6 +24,7 @@ from tagsmith.vocabulary import Vocabulary
 
 NOBODY = -1
 SECONDS_A_DAY = 86_400.0
+USUAL_TAGS = 5  # a post with more counts for less towards each
 UNDATED_STEP = 60.0  # seconds on the clock between posts, until one comes with a date
 CLOCK_SKEW = 600.0  # a date further ahead than this is wrong, and must not move "now"
 LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
@@ -90,8 +92,13 @@ class PostTable:
         return None if self._accounts[row] == NOBODY else self.author_names[self._accounts[row]]
 
     def text(self, row: int) -> str:
-        start, end = self._text_bounds[row], self._text_bounds[row + 1]
-        return self._text[start:end].decode("utf-8", "surrogatepass")
+        return self.texts([row])[0]
+
+    def texts(self, rows: Iterable[int]) -> list[str]:
+        text, bounds = self._text, self._text_bounds
+        return [
+            text[bounds[row] : bounds[row + 1]].decode("utf-8", "surrogatepass") for row in rows
+        ]
 
     def spellings(self, row: int) -> list[str]:
         return self._spellings[self.tag_bounds[row] : self.tag_bounds[row + 1]]
@@ -131,7 +138,7 @@ class PostTable:
         return [
             text
             for start in range(0, len(rows), 2000)
-            for text in without_hashtags(list(map(self.text, rows[start : start + 2000])))
+            for text in without_hashtags(self.texts(rows[start : start + 2000]))
         ]
 
     def labelled(
@@ -149,7 +156,8 @@ class PostTable:
 
     def add(self, posts: Sequence[Post], tally: Tally) -> Change:
         """Append the posts that are new and have a tag. An edit also removes the old row."""
-        first, removed = len(self.alive), []
+        first, removed, rows = len(self.alive), [], self._rows
+        waiting: dict[int, tuple[Post, list[str]]] = {}  # columns are quicker to write in bulk
         for post, written in zip(posts, spellings_of(posts), strict=True):
             if post.is_repost:
                 tally.reposts += 1
@@ -159,21 +167,25 @@ class PostTable:
             if self._deleted and self._deleted.keys() & {identity, signed(identity, post.author)}:
                 tally.forgotten += 1
                 continue
-            if (row := self._row_of(identity, post.author)) is not None:
-                if (self.text(row), self.spellings(row)) == (post.text, spellings):
-                    tally.repeats += 1
-                    continue
-                tally.edits += 1
-                removed += self._remove([row])
-                old = self.post(row)  # an edit needn't say again who wrote it, or when
-                post = Post(post.text, post.author or old.author, post.created_at or old.created_at)
+            if identity in waiting or identity in rows:
+                self._append(waiting)
+                if (row := self._row_of(identity, post.author)) is not None:
+                    if (self.text(row), self.spellings(row)) == (post.text, spellings):
+                        tally.repeats += 1
+                        continue
+                    tally.edits += 1
+                    removed += self._remove([row])
+                    old = self.post(row)  # an edit needn't say again who wrote it, or when
+                    author, when = post.author or old.author, post.created_at or old.created_at
+                    post = Post(post.text, author, when)
             if spellings:
                 tally.learned += 1
-                self._append(identity, post, spellings)
+                waiting[identity] = post, spellings
             else:
                 tally.untagged += 1
-        added = [row for row in range(first, len(self.alive)) if self.alive[row]]
-        return Change(added, [row for row in removed if row < first])
+        self._append(waiting)
+        added = compress(range(first, len(self.alive)), self.alive[first:])
+        return Change(list(added), [row for row in removed if row < first])
 
     def forget(
         self, ids: Iterable[str], authors: Iterable[str], for_good: bool = True
@@ -183,7 +195,7 @@ class PostTable:
         rows = {row for identity in deleted for row in self._rows.get(identity, ())}
         if numbers := [self._account_numbers[a] for a in authors if a in self._account_numbers]:
             theirs = np.flatnonzero(np.isin(self._accounts, numbers) & np.array(self.alive, bool))
-            deleted += map(self.fingerprint, theirs.tolist())
+            deleted += self.fingerprints()[theirs].tolist()
             rows.update(theirs.tolist())
         self._deleted |= dict.fromkeys(deleted if for_good else ())
         too_many = max(0, len(self._deleted) - REMEMBERED_DELETIONS)
@@ -191,9 +203,10 @@ class PostTable:
             del self._deleted[oldest]
         return self._remove(sorted(rows))
 
-    def fingerprint(self, row: int) -> int:
-        """Tells a post from every other, whichever row it moves to."""
-        return signed(self._identities[row], self.author(row))
+    def fingerprints(self) -> Array:
+        """By row. Each tells its post from every other, whichever row it moves to."""
+        authors = np.array([signed(0, name) for name in (*self.author_names, None)], np.int64)
+        return np.asarray(self._identities) ^ authors[np.asarray(self._accounts)]
 
     @cached_property
     def _rows(self) -> dict[int, tuple[int, ...]]:
@@ -210,31 +223,50 @@ class PostTable:
                 return row
         return None
 
-    def _append(self, identity: int, post: Post, spellings: list[str]) -> None:
-        seconds = post.created_at.timestamp() if post.created_at else math.nan
-        if not 0 < seconds < LAST_TIME:  # the ends of the calendar are how programs say "unknown"
-            seconds = math.nan
-        clock = self.now + UNDATED_STEP if math.isnan(self.origin) else self.now
-        if seconds <= time.time() + CLOCK_SKEW:
-            if math.isnan(self.origin):
-                self.origin = seconds - clock if self._living else 0.0
-            clock = seconds - self.origin
-        self.now = max(self.now, clock) if self._living else clock
-
-        self._rows[identity] = (*self._rows.get(identity, ()), len(self.alive))
-        self._living += 1
-        self._identities.append(identity)
-        self.alive.append(True)
-        self._accounts.append(NOBODY if post.author is None else self._account_number(post.author))
-        self.authors.append(self.author_numbers.get(post.author or "", NOBODY))
-        self.times.append(seconds)
-        self.clock.append(clock)
-        self.tags.extend(map(self.vocabulary.add, spellings))
-        self.tag_bounds.append(len(self.tags))
+    def _append(self, waiting: dict[int, tuple[Post, list[str]]]) -> None:
+        """Move posts from there, where they are listed by identity, to the columns."""
+        if not waiting:
+            return
+        posts, tags = zip(*waiting.values(), strict=True)
+        first, rows, accounts = len(self.alive), self._rows, self._account_numbers
+        for row, identity in enumerate(waiting, first):
+            rows[identity] = (*rows[identity], row) if identity in rows else (row,)
+        self._identities.extend(waiting)
+        self._date(posts)
+        self._living += len(posts)
+        self.alive += b"\1" * len(posts)
+        names = [post.author or "" for post in posts]
+        for name in names:
+            if name and name not in accounts:
+                self._account_number(name)
+        self._accounts.extend(map(accounts.get, names, repeat(NOBODY)))
+        self.authors.extend(map(self.author_numbers.get, names, repeat(NOBODY)))
+        spellings = list(map(sys.intern, chain.from_iterable(tags)))
         self._spellings += spellings
-        self._text += post.text.encode("utf-8", "surrogatepass")
-        self._text_bounds.append(len(self._text))
-        self._count_author(len(self.alive) - 1, 1)
+        self.tags.extend(map(self.vocabulary.add, spellings))
+        self.tag_bounds.extend(accumulate(map(len, tags), initial=self.tag_bounds.pop()))
+        texts = [post.text.encode("utf-8", "surrogatepass") for post in posts]
+        self._text += b"".join(texts)
+        self._text_bounds.extend(accumulate(map(len, texts), initial=self._text_bounds.pop()))
+        self._count_authors(range(first, len(self.alive)), 1)
+        waiting.clear()
+
+    def _date(self, posts: Sequence[Post]) -> None:
+        latest, is_first = time.time() + CLOCK_SKEW, not self._living
+        for post in posts:
+            seconds = post.created_at.timestamp() if post.created_at else math.nan
+            if not 0 < seconds < LAST_TIME:  # the calendar's ends are how programs say "unknown"
+                seconds = math.nan
+            has_origin = not math.isnan(self.origin)
+            clock = self.now if has_origin else self.now + UNDATED_STEP
+            if seconds <= latest:
+                if not has_origin:
+                    self.origin = 0.0 if is_first else seconds - clock
+                clock = seconds - self.origin
+            if is_first or clock > self.now:
+                self.now, is_first = clock, False
+            self.times.append(seconds)
+            self.clock.append(clock)
 
     def _account_number(self, name: str) -> int:
         if name not in self._account_numbers:
@@ -242,13 +274,14 @@ class PostTable:
             self.author_names.append(name)
         return self._account_numbers[name]
 
-    def _count_author(self, row: int, posts: int) -> None:
-        if self._authors_by_tag and (author := self.authors[row]) != NOBODY:
-            for tag in filter(self._authors_by_tag.__contains__, self.tags_of(row)):
-                counts = self._authors_by_tag[tag]
-                counts[author] += posts
-                if not counts[author]:
-                    del counts[author]
+    def _count_authors(self, rows: Sequence[int], posts: int) -> None:
+        for row in rows if self._authors_by_tag else ():
+            if (author := self.authors[row]) != NOBODY:
+                for tag in filter(self._authors_by_tag.__contains__, self.tags_of(row)):
+                    counts = self._authors_by_tag[tag]
+                    counts[author] += posts
+                    if not counts[author]:
+                        del counts[author]
 
     def _remove(self, rows: list[int]) -> list[int]:
         for row in rows:
@@ -257,12 +290,18 @@ class PostTable:
                 self._rows[identity] = others
             self.alive[row] = False
             self._living -= 1
-            self._count_author(row, -1)
             for spelling in self.spellings(row):
                 self.vocabulary.remove(spelling)
+        self._count_authors(rows, -1)
         if self._living and any(self.clock[row] == self.now for row in rows):
             self.now = float(np.array(self.clock)[np.array(self.alive, bool)].max())
         return rows
+
+    def settled(self, count: int) -> Self:
+        """What `newest` gives, but with no copy if this table is that already."""
+        self.__dict__.pop("_rows", None)  # a fifth of its memory, which only changes need
+        is_whole = len(self.alive) == self._living <= count
+        return self if is_whole and (np.diff(self.clock) >= 0).all() else self.newest(count)
 
     def newest(self, count: int, own: Sequence[str] | None = None) -> Self:
         """A table of the newest `count` living posts, oldest first, with `own` accounts joined."""
@@ -275,14 +314,16 @@ class PostTable:
         return self._state_of(np.flatnonzero(self.alive).tolist())
 
     def _state_of(self, rows: list[int]) -> State:
-        texts = [self._text[self._text_bounds[r] : self._text_bounds[r + 1]] for r in rows]
+        text, bounds = bytearray(), self._text_bounds
+        for row in rows:
+            text += self._text[bounds[row] : bounds[row + 1]]
         spellings: dict[str, int] = {}
         spelled = [spellings.setdefault(s, len(spellings)) for r in rows for s in self.spellings(r)]
         numbers = {NOBODY: NOBODY}
         authors = [numbers.setdefault(self._accounts[row], len(numbers) - 1) for row in rows]
         return State(
             arrays={
-                "text": np.frombuffer(b"".join(texts), np.uint8),
+                "text": np.frombuffer(text, np.uint8),
                 "text_lengths": np.diff(self._text_bounds)[rows].astype(np.int32),
                 "spellings": np.array(spelled, np.int32),
                 "tag_counts": np.diff(self.tag_bounds)[rows].astype(np.int32),

@@ -11,12 +11,11 @@ from tagsmith.compiled import Array, runs
 from tagsmith.identity import Tally
 from tagsmith.post import Post, in_chunks
 from tagsmith.rules import House, Rules
-from tagsmith.table import NOBODY, SECONDS_A_DAY, PostTable
+from tagsmith.table import NOBODY, SECONDS_A_DAY, USUAL_TAGS, PostTable
 from tagsmith.text.keys import tag_key
 
 DAYS = 14  # of history, the last 24 hours included
 LEAST_AUTHORS = 3
-USUAL_TAGS = 5  # a post with more counts for less with each
 
 
 @dataclass(frozen=True)

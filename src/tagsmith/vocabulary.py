@@ -5,6 +5,8 @@ from itertools import takewhile
 
 from tagsmith.text.keys import preferred_spelling, tag_key
 
+NO_TAG = -1  # in place of a number
+
 
 class Vocabulary:
     """A number is never reused: a tag that lost its last post comes back as a new tag."""
@@ -13,6 +15,7 @@ class Vocabulary:
         self.keys: list[str] = []  # by number, dead tags included
         self.numbers: dict[str, int] = {}  # by key, living tags only
         self._uses: list[dict[str, int]] = []  # by number, then by spelling
+        self._totals: list[int] = []  # by number
         self._shown: dict[int, str] = {}
         self._sorted_keys: list[str] | None = None
 
@@ -27,10 +30,12 @@ class Vocabulary:
             number = self.numbers[key] = len(self.keys)
             self.keys.append(key)
             self._uses.append({})
+            self._totals.append(0)
             if self._sorted_keys is not None:
                 insort(self._sorted_keys, key)
         spellings = self._uses[number]
         spellings[spelling] = spellings.get(spelling, 0) + uses
+        self._totals[number] += uses
         self._shown.pop(number, None)
         return number
 
@@ -40,6 +45,7 @@ class Vocabulary:
         number = self.numbers[key]
         spellings = self._uses[number]
         spellings[spelling] -= 1
+        self._totals[number] -= 1
         self._shown.pop(number, None)
         if not spellings[spelling]:
             del spellings[spelling]
@@ -49,7 +55,7 @@ class Vocabulary:
                 del self._sorted_keys[bisect_left(self._sorted_keys, key)]
 
     def uses(self, number: int) -> int:
-        return sum(self._uses[number].values())
+        return self._totals[number]
 
     def shown(self, number: int) -> str:
         """The tag as people see it, with its sign."""

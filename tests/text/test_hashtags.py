@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tagsmith import Post
 from tagsmith.text.hashtags import find_hashtags, without_hashtags
+from tagsmith.text.scanner import HASHTAG, scan
 
 
 @needs_shared
@@ -74,3 +75,13 @@ def test_the_grammar_agrees_with_a_regular_expression(texts):
 )
 def test_taking_hashtags_out(text, as_words, kept, expected):
     assert without_hashtags([text], [as_words], [kept])[0].split() == expected.split()
+
+
+PIECES = ["#", "＃", "a", "Bc", " ", "\n", "&", ";", "://", "/", ".org", "@", "東", "'", "?"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_skipping_the_words_around_the_signs_changes_nothing(text):
+    tokens = scan([text]).tokens
+    spans = tokens[tokens["kind"] == HASHTAG][["start", "end"]].tolist()
+    assert find_hashtags([text]) == [[text[start:end] for start, end in spans]]

@@ -81,6 +81,7 @@ def tag(
     tagging = Tagging(
         k, min_score, expand, expansion, decay, platform, topics, rule, min_confidence
     )
+    sys.setswitchinterval(0.0002)  # or kernels would idle while rows are read and written
     if cluster or len(files) > 1 or output.endswith("/") or Path(output).is_dir():
         if output == "-" or findings:
             raise InputError("several files, or a cluster, need -o FOLDER, and give no findings")

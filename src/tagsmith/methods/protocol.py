@@ -11,10 +11,10 @@ from tagsmith.errors import InputError, UnsupportedError
 from tagsmith.post import Post
 from tagsmith.state import State
 from tagsmith.table import PostTable
+from tagsmith.vocabulary import NO_TAG as NO_TAG
 
 Progress = Callable[[str, float], None]  # a stage's name, and the share of it that is done
 Ability = TypeVar("Ability")
-NO_TAG = -1
 
 
 class Settings(BaseModel):

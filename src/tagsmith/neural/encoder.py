@@ -86,8 +86,3 @@ class Encoder:
         for batch in batches_by_length(ids, TOKENS_A_RUN):
             inputs = padded([ids[i] for i in batch])
             vectors[start:][batch] = self._session.run(None, inputs)[0]
-
-
-def unit(vectors: Array) -> Array:
-    """Rows scaled to length 1, so that their products are cosines."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

@@ -11,8 +11,9 @@ from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from transformers.utils import cached_file
 
+from tagsmith.compiled import unit
 from tagsmith.errors import EncoderError
-from tagsmith.neural.encoder import MOST_TOKENS, Encoder, token_ids, unit
+from tagsmith.neural.encoder import MOST_TOKENS, Encoder, token_ids
 from tagsmith.neural.reader import Reader, quietly
 
 HUB_NAMES = {

@@ -11,6 +11,7 @@ from tagsmith.post import Post
 from tagsmith.rules.rules import Rules
 from tagsmith.table import PostTable
 from tagsmith.text.keys import skeleton, tag_key
+from tagsmith.vocabulary import NO_TAG
 
 LANGUAGE_SAMPLE = 100  # posts
 REMEMBERED = 100_000  # verdicts; drafts coin new tags without end
@@ -23,10 +24,16 @@ class Verdict(NamedTuple):
     is_barred: bool
 
 
+# A tag as it would be suggested now: its key, what it shares with tags too like it, its number or
+# NO_TAG, how it is shown, and whether it is unfit for an author who has never used it.
+Offer = tuple[str, str, int, str, bool]
+
+
 class House:
     def __init__(self, rules: Rules, table: PostTable) -> None:
         self.rules, self.table = rules, table
         self.verdict = lru_cache(REMEMBERED)(self._verdict)
+        self.offer = lru_cache(REMEMBERED)(self._offer)  # whoever changes the table clears it
         self._campaigns = {self._meant(tag_key(tag)): day for tag, day in rules.campaigns.items()}
         named = (*rules.aliases.values(), *rules.campaigns, *rules.spellings)
         self._spellings = {tag_key(spelling): spelling for spelling in named}
@@ -51,12 +58,14 @@ class House:
         return sorted(n for key in self._approved for n in self.numbers(key)) or None
 
     def starting_with(self, prefix: str) -> list[int]:
-        """The known tags that are shown with a key that starts so, the most used first."""
+        """The known tags that may be shown with a key that starts so, the most used first."""
         vocabulary = self.table.vocabulary
         numbers = set(vocabulary.starting_with(prefix))
         numbers.update(
             n for key in self._aliases if key.startswith(prefix) for n in self.numbers(key)
         )
+        if self._approved:
+            numbers = {n for n in numbers if self._meant(vocabulary.keys[n]) in self._approved}
         return sorted(sorted(numbers), key=vocabulary.uses, reverse=True)
 
     def shown(self, key: str) -> str:
@@ -68,6 +77,9 @@ class House:
     def authors(self, key: str) -> int:
         counted = [self.table.authors_of(tag) for tag in self.numbers(key)]
         return len(counted[0] if len(counted) == 1 else set().union(*counted))
+
+    def author_of(self, draft: Post) -> int | None:
+        return self.table.author_numbers.get(draft.author or "")
 
     def is_used_by(self, key: str, author: int | None) -> bool:
         return any(author in self.table.authors_of(tag) for tag in self.numbers(key))
@@ -84,12 +96,11 @@ class House:
             return [f"your campaign, until {self._campaigns[key]}"]
         return []
 
-    def is_unfit(self, key: str, shown: str, author: int | None = None) -> bool:
-        """Whether a tag is offensive, and neither this author nor the rules have chosen it."""
+    def is_unfit(self, key: str, shown: str) -> bool:
+        """Whether a tag is offensive, and the rules have not chosen it."""
         if self.rules.allow_offensive or not self.is_offensive(shown):
             return False
-        is_chosen = key in self._approved or key in self._spellings
-        return not (is_chosen or self.is_used_by(key, author))
+        return key not in self._approved and key not in self._spellings
 
     @cached_property
     def is_offensive(self) -> Callable[[str], bool]:
@@ -97,7 +108,21 @@ class House:
 
         rows = range(len(self.table.alive))
         sample = map(self.table.text, rows[:: len(rows) // LANGUAGE_SAMPLE + 1])
-        return lru_cache(REMEMBERED)(OffensiveWords(sample).are_in)
+        return OffensiveWords(sample).are_in
+
+    def _offer(self, key: str, coined: str | None, as_is: bool) -> Offer | None:
+        """None for a tag that is barred."""
+        meant, spelling, likeness, is_barred = self._verdict(key)
+        if is_barred:
+            return None
+        vocabulary = self.table.vocabulary
+        tag = vocabulary.numbers.get(meant, NO_TAG)
+        if tag == NO_TAG and spelling and (alias := self.most_used(meant)) is not None:
+            tag = alias  # the community knows it by another name
+        shown = f"#{spelling or coined}" if spelling or tag == NO_TAG else vocabulary.shown(tag)
+        if as_is:
+            return meant, meant, tag, shown, False
+        return meant, likeness, tag, shown, self.is_unfit(meant, shown)
 
     def _verdict(self, key: str) -> Verdict:
         meant = self._meant(key)

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from importlib.metadata import distribution
-from itertools import pairwise
+from itertools import groupby
+from operator import add, itemgetter
 from pathlib import Path
 
 import regex
@@ -27,7 +28,7 @@ ALSO = "chink dickhead fag gook heilhitler hitlerwasright libtard siegheil wanke
 # Inside a longer run of letters, a short word is mostly innocent, as in #classic and #therapist.
 LONG, NEVER_INNOCENT = 7, r"fuck|^shit|shits?$|^bitch|bitch(es)?$|nigg(er|a(?!r))"
 _FOLDER = Path(str(distribution("glin-profanity").locate_file("glin_profanity/data/dictionaries")))
-_PLURAL = re.compile(r"(?<=..[^s])s$")
+_TAKES_PLURAL = re.compile(r"..[^s]$")
 _WORD = regex.compile(r"\p{Lu}?[^\p{Lu}\d#_-]+|\p{Lu}+(?!\p{Ll})|\d+")  # of SaveTheNHSNow_2026
 
 
@@ -42,14 +43,21 @@ class OffensiveWords:
             if code in own or _is_in_another_script(word)
         }
         self._words.update(ALSO.split())
-        long = sorted(re.escape(word) for word in self._words if len(word) >= LONG)
-        self._inside = re.compile("|".join([NEVER_INNOCENT, *long]))
+        long = sorted(word for word in self._words if len(word) >= LONG)
+        # Grouped by their first letters, so that a search tries few at each place.
+        groups = (
+            f"{re.escape(first)}(?:{'|'.join(re.escape(word[1:]) for word in words)})"
+            for first, words in groupby(long, itemgetter(0))
+        )
+        self._inside = re.compile("|".join([NEVER_INNOCENT, *groups]), re.MULTILINE)
+        self._words.update([word + "s" for word in self._words if _TAKES_PLURAL.search(word)])
 
     def are_in(self, spelling: str) -> bool:
-        words = tag_key(" ".join(_WORD.findall(spelling))).split()
-        whole = ["".join(words), *words, *map("".join, pairwise(words))]
-        whole += [_PLURAL.sub("", word) for word in whole]
-        return not self._words.isdisjoint(whole) or any(map(self._inside.search, words))
+        # Giving up the GIL for so short a search would only make threads queue for it.
+        lines = tag_key("\n".join(_WORD.findall(spelling, concurrent=False)))
+        words = lines.split()
+        whole = ["".join(words), *words, *map(add, words, words[1:])]
+        return not self._words.isdisjoint(whole) or bool(self._inside.search(lines))
 
 
 def _listed(language: str) -> list[str]:

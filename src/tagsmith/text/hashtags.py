@@ -17,12 +17,13 @@ def find_hashtags(texts: Sequence[str]) -> list[list[str]]:
     found: list[list[str]] = [[] for _ in texts]
     signed = [i for i, text in enumerate(texts) if has_sign(text)]
     if signed:
-        tokens, bounds, _ = scan([texts[i] for i in signed])
+        parts = [_around_signs(texts[i]) for i in signed]
+        tokens, bounds, _ = scan(parts)
         places = (tokens["kind"] == HASHTAG).nonzero()[0]
         owners = bounds.searchsorted(places, "right") - 1
         starts, ends = tokens["start"][places].tolist(), tokens["end"][places].tolist()
         for owner, start, end in zip(owners.tolist(), starts, ends, strict=True):
-            found[signed[owner]].append(texts[signed[owner]][start:end])
+            found[signed[owner]].append(parts[owner][start:end])
     return found
 
 
@@ -63,3 +64,11 @@ def without_hashtags(
             pieces[i].append(space + text[start:end])
             space = "" if script else " "
     return ["".join(p) + text[at:] for p, text, at in zip(pieces, texts, copied, strict=True)]
+
+
+def _around_signs(text: str) -> str:
+    """No token holds a space, so words before the first sign and after the last don't matter."""
+    if "＃" in text:
+        return text
+    end = text.find(" ", text.rfind("#"))
+    return text[text.rfind(" ", 0, text.find("#")) + 1 : end if end > 0 else None]

@@ -25,7 +25,8 @@ def skeleton(key: str) -> str:
     >>> skeleton("covid_19"), skeleton("cafés"), skeleton("news")
     ('covid19', 'cafe', 'news')
     """
-    bare = _SLIGHT.sub("", unicodedata.normalize("NFD", key))
+    is_plain = key.isascii() and key.isalnum()
+    bare = key if is_plain else _SLIGHT.sub("", unicodedata.normalize("NFD", key))
     return bare.removesuffix("s") if len(bare) > 4 else bare
 
 
@@ -50,6 +51,8 @@ def preferred_spelling(uses: Mapping[str, int]) -> str:
     >>> preferred_spelling({"cleanenergy": 9, "CleanEnergy": 2, "CLEANENERGY": 3})
     'CleanEnergy'
     """
+    if len(uses) == 1:
+        return next(iter(uses))
     enough = CAMEL_CASE_SHARE * sum(uses.values())
     return max(uses, key=lambda s: (uses[s] >= enough and _is_camel_case(s), uses[s], s))
 
@@ -64,8 +67,10 @@ def camel_case(words: Iterable[str]) -> str:
 
 
 def _capitalised(word: str) -> str:
+    if not word.islower():
+        return word
     capitalised = word[0].title() + word[1:]
-    return capitalised if word.islower() and tag_key(capitalised) == tag_key(word) else word
+    return capitalised if word.isascii() or tag_key(capitalised) == tag_key(word) else word
 
 
 def _is_camel_case(spelling: str) -> bool:

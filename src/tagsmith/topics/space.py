@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tagsmith.compiled import Array
+from tagsmith.compiled import Array, unit
 from tagsmith.errors import InputError
 from tagsmith.extras import require_extra
 from tagsmith.identity import Tally
@@ -52,9 +52,9 @@ class TagSpace:
         rows = {word: row for row, word in enumerate(words.words)}
         found = np.array([rows.get("#" + table.vocabulary.keys[n], -1) for n in numbers])
         kept = found >= 0  # the draw may all but miss a tag
-        vectors = _unit(words.vectors[found[kept]])
+        vectors = unit(words.vectors[found[kept]])
         # Word2Vec's vectors all lean one way, which would make every tag look near every other.
-        vectors = _unit(vectors - vectors.mean(axis=0))
+        vectors = unit(vectors - vectors.mean(axis=0))
         tags = list(map(table.vocabulary.shown, numbers[kept].tolist()))
         return cls(tags, uses[kept], authors[kept], vectors)
 
@@ -99,7 +99,3 @@ def _frequent_tags(table: PostTable) -> tuple[Array, Array, Array]:
     kept = frequent[np.argsort(-support[frequent], kind="stable")[:MOST_TAGS]]
     kept = kept[np.argsort(-uses[kept], kind="stable")]
     return kept, uses[kept], authors[kept]
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

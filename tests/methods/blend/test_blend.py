@@ -122,6 +122,55 @@ def test_one_accounts_flood_does_not_take_over(town, tmp_path):
     assert np.mean(["#BuyNow" in tags(result) for result in results]) < 0.02
 
 
+def hobbies(count, seed):
+    """More tags than there are lanes, each with three words of its own."""
+    rng = random.Random(seed)
+    for i, hobby in enumerate(rng.choices(range(400), k=count)):
+        words = [f"w{hobby}x{n}" for n in rng.sample(range(3), 2)]
+        yield Post(f"my {' and '.join(words)} #T{hobby}", f"user{rng.randrange(50)}", hour(i), id=i)
+
+
+def test_tags_that_share_a_lane_are_told_apart_even_after_a_stuffed_flood():
+    model, later = Recommender.train(hobbies(20_000, 0)), list(hobbies(500, 1))
+
+    def precision():
+        results = model.suggest_many(post.text.split("#")[0] for post in later)
+        return np.mean([tag_key(r[0].tag) in p.tags for r, p in zip(results, later, strict=True)])
+
+    assert precision() > 0.99
+    stuffing = " ".join(f"#T{n}" for n in range(40))
+    model.learn(Post(f"{p.text.split('#')[0]} {stuffing}", "spammer") for p in hobbies(3000, 2))
+    assert precision() > 0.95
+
+
+def test_a_flooded_model_equals_its_copy_after_forgetting(model):
+    flood = [Post(f"heron loaf {i} #BuyNow", "spammer", id=f"s{i}") for i in range(90)]
+    for post, others in zip(flood, np.array_split(community(1800, seed=3), 90), strict=True):
+        model.learn([post, *(Post(p.text, p.author) for p in others)])
+    model.forget(authors=[f"user{i}" for i in range(8)])
+    drafts = [Post("heron loaf 7", "user9"), "heron loaf 80"]
+    assert model.suggest_many(drafts, k=9) == model.copy().suggest_many(drafts, k=9)
+
+
+def test_completions_are_found_among_many_approved_tags():
+    model = Recommender.train(hobbies(3000, 0))
+    model.rules = model.rules.but(approved=[f"T{n}" for n in range(400) if n != 391])
+    assert set(tags(model.complete("my w7x0", "t39", k=20))) == {
+        f"#T39{n}" for n in ("", 0, *range(2, 10))
+    }
+
+
+def test_forgetting_a_post_removes_the_links_that_it_alone_supported(model):
+    def links():
+        return len(model.weights().arrays["link_tags"])
+
+    before = links()
+    model.learn([Post("heron nest #Sourdough", id="joke")])
+    assert links() > before
+    model.forget(ids=["joke"])
+    assert links() == before
+
+
 def test_reasons_state_facts(model):
     model.learn(Post(f"booster shot {i} #GetVaxxed", "ana", hour(400 + i)) for i in range(4))
     best = model.suggest(Post("get vaxxed, get a booster", "ana", hour(410)))[0]

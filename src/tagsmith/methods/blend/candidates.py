@@ -1,33 +1,37 @@
 """From drafts to their candidates and signals, reading nothing but the index."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, kernel, part, prefetch, quick_exp, record
-from tagsmith.methods.blend.batch import Batch
-from tagsmith.methods.blend.index import Index
-from tagsmith.methods.blend.phrases import gather_phrases
+from tagsmith.compiled import Array, kernel, part, prefetch, record
+from tagsmith.methods.blend.batch import Batch, keys_of, tags_in, tokens_of
+from tagsmith.methods.blend.grams import note_grams
+from tagsmith.methods.blend.index import Index, look_up
+from tagsmith.methods.blend.linear import LEAST_POSTS, list_inputs
+from tagsmith.methods.blend.links import ROWS, place_of, sum_links
+from tagsmith.methods.blend.network import UNIT
+from tagsmith.methods.blend.phrases import expect_phrases, gather_phrases
+from tagsmith.methods.blend.shortlist import gather_leaders, shortlist
 from tagsmith.methods.blend.signals import (
     NAMES,
-    SIGNALS,
     describe_draft,
     describe_evidence,
+    describe_links,
     describe_phrase,
     describe_rival,
     describe_tag,
+    squash,
 )
-from tagsmith.methods.blend.terms import list_terms, prefetch_term, tokens_of, use_key
+from tagsmith.methods.blend.terms import prefetch_term, use_key
 from tagsmith.methods.blend.votes import gather_votes
-from tagsmith.methods.blend.workspace import CANDIDATES, Workspace, evidence_for, keep_best
+from tagsmith.methods.blend.workspace import COINED_CANDIDATES, Workspace, evidence_for
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.post import Post
 
 # A known tag; or NO_TAG, and the batch's first and last tokens of a new one.
 CANDIDATE = record(shape="i8", tag="i4", first="i4", last="i4", is_filled="?")
-TYPED = -1  # in place of a voter
 ANY_TAG = np.zeros(0, np.int32)
 
 
@@ -51,19 +55,26 @@ class Candidates(NamedTuple):
 
     hints: Array
     found: Array
-    signals: Array
+    signals: Array  # as the ranker reads them
 
     @classmethod
-    def room_for(cls, advice: Advice) -> "Candidates":
-        shape = len(advice.hints), CANDIDATES
-        return cls(advice.hints, np.zeros(shape, CANDIDATE), np.empty(shape, SIGNALS))
+    def room_for(cls, advice: Advice, columns: int) -> "Candidates":
+        shape = len(advice.hints), columns
+        signals = np.empty((shape[0], columns * len(NAMES)), np.int16)
+        return cls(advice.hints, np.zeros(shape, CANDIDATE), signals)
 
     def inputs(self, further: Array | None) -> Array:
-        """For the ranker, by draft, candidate and signal. It spends the signals."""
-        own = self.signals.view(np.float32).reshape(*self.found.shape, len(NAMES))
-        own += 1
-        np.log(own, out=own)
-        return own if further is None else np.concatenate([own, further], axis=2)
+        """For the ranker, by draft, candidate and signal."""
+        own = self.signals.reshape(*self.found.shape, len(NAMES))
+        if further is None:
+            return own
+        units = np.clip(further / UNIT, -(2**15), 2**15 - 1).astype(np.int16)
+        return np.concatenate([own, units], axis=2)
+
+    def signal(self, name: str) -> Array:
+        """By draft and candidate, in its own units."""
+        values: Array = np.expm1(UNIT * self.inputs(None)[..., NAMES.index(name)])
+        return values
 
 
 @kernel
@@ -77,42 +88,25 @@ def find_candidates(
     out: Candidates,
 ) -> None:
     """Fill rows `start` to `stop` of `out`."""
-    draft = work.draft[0]
+    draft, known = work.draft[0], work.known[: out.found.shape[1] - COINED_CANDIDATES]
     for i in range(start, stop):
-        head, tokens = batch.heads[i], tokens_of(batch, i)
-        typed = batch.tags[batch.tag_bounds[i] : batch.tag_bounds[i + 1]]
-        gather_votes(index, work.keys[: list_terms(batch, i, True, work.keys)], head.author, work)
-        coined = gather_phrases(index, tokens, batch.letters, work)
+        tokens, words = tokens_of(batch, i), batch.words[batch.token_bounds[i] :]
+        slots = work.slots[: look_up(index, batch, i, work.slots)]
+        inputs = work.inputs[: list_inputs(index, slots, LEAST_POSTS, work.inputs)]
+        expect_phrases(index, tokens, words)
+        gather_votes(index, keys_of(batch, i), batch.heads[i].author, work)
+        gather_leaders(index, inputs, work)
+        coined = work.coined[: gather_phrases(index, tokens, words, batch.letters, work)]
         for tag in out.hints[i]:
             if tag != NO_TAG:
                 evidence_for(draft, work.places, work.evidence, tag).hinted = 1
-        known = _shortlist(index, typed, among, work)
+        chosen = known[: shortlist(index, tags_in(batch, i), among, known, work)]
 
-        _clear(out.signals[i, :1].view(np.int32))
-        describe_draft(index, head, typed, draft, out.signals[i, 0])
-        for rival in work.known[:known]:
-            evidence = work.evidence[rival.item]
-            prefetch_term(index.terms, use_key(head.author, evidence.tag))
-            prefetch(index.tag_letters, index.tags[evidence.tag].first_letter)
-            describe_rival(evidence, draft, out.signals[i, 0])
-        for place in range(CANDIDATES):
-            out.signals[i, place] = out.signals[i, 0]
-            out.found[i, place].tag = NO_TAG
-        for place in range(known + coined):
-            found, signals = out.found[i, place], out.signals[i, place]
-            found.is_filled = True
-            if place < known:
-                evidence = work.evidence[work.known[place].item]
-                found.tag, number = evidence.tag, evidence.phrase - 1
-                describe_evidence(evidence, draft, place, signals)
-                describe_tag(index, evidence.tag, head.author, work.grams, signals)
-            else:
-                number = work.coined[place - known].item
-            if number >= 0:
-                phrase, offset = work.phrases[number], batch.token_bounds[i]
-                found.shape = phrase.shape
-                found.first, found.last = offset + phrase.first, offset + phrase.last
-                describe_phrase(phrase, tokens, work.words, signals)
+        signals = work.signals[: out.found.shape[1]]
+        _describe_draft(index, batch, i, chosen, work, signals)
+        _describe_links(index, inputs, chosen, work, signals)
+        _describe_candidates(index, batch, i, chosen, coined, work, out.found[i])
+        squash(signals.view(np.float32), out.signals[i])
 
         for evidence in work.evidence[: draft.evidence]:
             work.places[evidence.tag] = 0
@@ -121,71 +115,70 @@ def find_candidates(
 
 
 @part
-def _shortlist(index: Index, typed: Array, among: Array, work: Workspace) -> int:
-    """Put the most promising known tags in `work.known`, and return their number."""
-    draft, totals = work.draft[0], index.totals[0]
-    for tag in typed:
-        evidence_for(draft, work.places, work.evidence, tag).voter = TYPED
-    for tag in among:
-        evidence_for(draft, work.places, work.evidence, tag)
-    count = 0
-    for i in range(len(among) or draft.evidence):
-        count = _offer(index, work.places[among[i]] - 1 if len(among) else i, count, work)
-
-    # Few of the tags that have links alone can beat those, so they get evidence only if they do.
-    total, least = np.float32(0), _least(work.known, count, among)
-    for linked in work.linked[: draft.linked]:
-        cell = work.by_links[linked]
-        if not totals.dead_tags or index.tags[linked].uses:
-            total += quick_exp(cell.linear) - np.float32(1)
-        if _linked_promise(cell) > least and not work.places[linked]:
-            evidence_for(draft, work.places, work.evidence, int(np.int64(linked)))
-            count = _offer(index, draft.evidence - 1, count, work)
-            least = _least(work.known, count, among)
-        cell.linear = cell.lasting_share = cell.root_share = cell.linked = 0
-    draft.linear_total = max(total + totals.tags, 1)
-    return count
+def _describe_draft(
+    index: Index, batch: Batch, i: int, known: Array, work: Workspace, signals: Array
+) -> None:
+    """The signals that all its candidates share."""
+    head = batch.heads[i]
+    _clear(signals[:1].view(np.int32))
+    describe_draft(index, head, tags_in(batch, i), work.draft[0], signals[0])
+    for rival in known:
+        evidence = work.evidence[rival.item]
+        prefetch_term(index.terms, use_key(head.author, evidence.tag))
+        prefetch(index.tag_grams, index.tags[evidence.tag].first_gram)
+        describe_rival(evidence, signals[0])
+    for place in range(1, len(signals)):
+        signals[place] = signals[0]
 
 
 @part
-def _least(known: Array, count: int, among: Array) -> float:
-    """The promise that a further tag must beat."""
-    return math.inf if len(among) else known[-1].value if count == len(known) else -math.inf
+def _describe_links(index: Index, inputs: Array, known: Array, work: Workspace, out: Array) -> None:
+    """The lanes' leaders are summed already. The other candidates take their seats in turns."""
+    waiting = (1 << len(known)) - 1
+    while waiting:
+        for place, candidate in enumerate(known):
+            tag = work.evidence[candidate.item].tag
+            row, column = place_of(index.standings[tag].code, ROWS)
+            if (
+                waiting >> place & 1
+                and work.leaders[row].codes[column] == index.standings[tag].code
+            ):
+                uses = index.tags[tag].uses
+                describe_links(work.leaders[row], column, uses, work.draft[0], out[place])
+                waiting ^= 1 << place
+        rows = 0
+        for place, candidate in enumerate(known):
+            if waiting >> place & 1:
+                code = index.standings[work.evidence[candidate.item].tag].code
+                row, column = place_of(code, ROWS)
+                work.leaders[row].codes[column], rows = code, rows | 1 << row
+        for row in range(ROWS):
+            if rows >> row & 1:
+                sum_links(index.links, inputs, row, work.leaders[row])
 
 
 @part
-def _offer(index: Index, place: int, count: int, work: Workspace) -> int:
-    evidence = work.evidence[place]
-    cell = work.by_links[evidence.tag]
-    promise = _linked_promise(cell) + _promise(evidence)
-    is_promising = count < len(work.known) or promise > work.known[count - 1].value
-    if not is_promising or evidence.voter == TYPED or not index.tags[evidence.tag].uses:
-        return count
-    evidence.linear, evidence.lasting_share = cell.linear, cell.lasting_share
-    evidence.root_share, evidence.linked = cell.root_share, cell.linked
-    return keep_best(work.known, count, promise, place)
-
-
-@part
-def _linked_promise(cell: Record) -> float:
-    return np.float32(0.1) * cell.linear + np.float32(0.2) * cell.lasting_share
-
-
-@part
-def _promise(e: Record) -> float:
-    """A rough score, only good enough to tell the best few dozen from the other thousand."""
-    return (
-        0.2 * (e.by_words + e.by_pairs + e.by_names)
-        + 0.4 * e.by_tag_words
-        + 1.0 * e.by_typed_tags
-        + 1.0 * e.by_fresh_posts
-        + 1.0 * (e.by_neighbours + e.by_fresh_neighbours + e.by_own_neighbours)
-        + 4.0 * e.habit
-        + 2.0 * e.fresh_habit
-        + 2.0 * (e.trend + e.fresh_trend)
-        + 1.0 * e.season
-        + 0.5 * ((e.phrase > 0) + e.hinted)
-    )
+def _describe_candidates(
+    index: Index, batch: Batch, i: int, known: Array, coined: Array, work: Workspace, out: Array
+) -> None:
+    tokens, offset = tokens_of(batch, i), batch.token_bounds[i]
+    first, last = (tokens[0].first_letter, tokens[-1].last_letter) if len(tokens) else (0, 0)
+    note_grams(batch.letters[first:last], work.grams)
+    for place, found in enumerate(out):
+        found.tag, found.is_filled = NO_TAG, place < len(known) + len(coined)
+        number, signals = -1, work.signals[place]
+        if place < len(known):
+            evidence = work.evidence[known[place].item]
+            found.tag, number = evidence.tag, evidence.phrase - 1
+            describe_evidence(evidence, signals)
+            describe_tag(index, evidence.tag, batch.heads[i].author, work.grams, signals)
+        elif found.is_filled:
+            number = coined[place - len(known)].item
+        if number >= 0:
+            phrase = work.phrases[number]
+            found.shape = phrase.shape
+            found.first, found.last = offset + phrase.first, offset + phrase.last
+            describe_phrase(phrase, tokens, work.words, signals)
 
 
 @part

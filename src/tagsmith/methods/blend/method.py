@@ -19,11 +19,13 @@ from tagsmith.methods.blend.candidates import (
     find_candidates,
     no_advice,
 )
-from tagsmith.methods.blend.memory import INDEX, Memory
-from tagsmith.methods.blend.ranker import Examples, Ranker
+from tagsmith.methods.blend.memory import Memory
+from tagsmith.methods.blend.network import Examples
+from tagsmith.methods.blend.ranker import Ranker
 from tagsmith.methods.blend.reasons import SPELLED, reasons_for, related_to
 from tagsmith.methods.blend.replay import Plan, plan_examples, replay
 from tagsmith.methods.blend.signals import NAMES
+from tagsmith.methods.blend.weights import restore_weights, weights_of
 from tagsmith.methods.blend.workspace import Workspace, fits, workspace_for
 from tagsmith.methods.protocol import NO_TAG, Progress, Scores
 from tagsmith.post import Post
@@ -38,7 +40,7 @@ MOST_REASONS = 4
 
 class BlendSettings(protocol.Settings):
     examples: int = Field(
-        25_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
+        10_000, ge=0, le=200_000, description="The most drafts that the ranker trains on."
     )
     coin: bool = Field(True, description="Make new tags from the draft's own words.")
 
@@ -46,13 +48,13 @@ class BlendSettings(protocol.Settings):
 class Blend:
     Settings: ClassVar[type[BlendSettings]] = BlendSettings
     IS_CALIBRATED = True
-    SIGNALS = NAMES
+    CANDIDATES, SIGNALS = 48, NAMES
     STARTER = Path(__file__).with_name("starter.json")
 
     def __init__(self, table: PostTable, settings: BlendSettings) -> None:
         """Knowing nothing yet: `train` and `restore` go on from here."""
         self._memory, self._settings = Memory(table), settings
-        self._ranker = Ranker([], [])
+        self._ranker = Ranker(len(self.SIGNALS))
         self._idle_workspaces: list[Workspace] = []
 
     @classmethod
@@ -64,13 +66,14 @@ class Blend:
         return cls(posts, settings)._restored(state)
 
     def state(self) -> State:
-        linear = self._memory.weights()
+        linear = weights_of(self._memory)
         return State(linear.arrays | self._ranker.state().arrays, linear.values)
 
     def examples(self, plan: Plan, rng: np.random.Generator, progress: Progress) -> Examples:
         """Learn the table's posts, and return the ranker's examples from along the way."""
         learning = partial(progress, "Learning posts")
-        return replay(self._memory, plan, rng, learning, self._advise, len(self.SIGNALS))
+        shape = self.CANDIDATES, len(self.SIGNALS)
+        return replay(self._memory, plan, shape, rng, learning, self._advise)
 
     def learn(self, rows: Sequence[int]) -> None:
         self._memory.learn(rows)
@@ -94,23 +97,20 @@ class Blend:
         if tag is None or not self._memory.index.tags[tag]["uses"]:
             return [SPELLED, "a new tag"]
         batch, out = self._candidates([draft], [tag], no_advice([draft]))
-        reasons = reasons_for(self._memory, draft, batch, tag, out.signals[0, 0])
+        reasons = reasons_for(self._memory, draft, batch, tag, lambda name: out.signal(name)[0, 0])
         return list(islice(reasons, MOST_REASONS))
 
     def _trained(self, progress: Progress, first_example: int = 1) -> Self:
         rng, posts = np.random.default_rng(self._settings.seed), len(self._memory.table)
         plan = plan_examples(posts, self._settings.examples, rng, first_example)
-        examples, tuning = (
-            self.examples(plan, rng, progress),
-            partial(progress, "Tuning the ranker"),
-        )
+        examples = self.examples(plan, rng, progress)
+        tuning = partial(progress, "Tuning the ranker")
         starter = Ranker.starter(self.STARTER, self.SIGNALS)
-        self._ranker = starter.fitted(examples, PASSES, TUNING_RATE, rng, tuning)
+        self._ranker = starter.fit(examples, PASSES, TUNING_RATE, rng, tuning)
         return self
 
     def _restored(self, state: State) -> Self:
-        self._memory.learn(range(len(self._memory.table)), INDEX)
-        self._memory.restore_weights(state)
+        restore_weights(self._memory, state)
         self._ranker = Ranker.from_state(state, len(self.SIGNALS))
         return self
 
@@ -120,7 +120,10 @@ class Blend:
     def _candidates(
         self, drafts: Sequence[Post], among: Sequence[int] | None, advice: Advice
     ) -> tuple[Batch, Candidates]:
-        batch, out = batch_of_drafts(self._memory.table, drafts), Candidates.room_for(advice)
+        batch, out = (
+            batch_of_drafts(self._memory.table, drafts),
+            Candidates.room_for(advice, self.CANDIDATES),
+        )
         wanted = ANY_TAG if among is None else np.array(among, np.int32)
         work = self._workspace()
         find_candidates(self._memory.index, batch, 0, len(drafts), wanted, work, out)
@@ -136,9 +139,10 @@ class Blend:
 
 
 def _coined(drafts: Sequence[Post], batch: Batch, found: Array, row: int, column: int) -> str:
-    _, _, first, last, _ = found[row, column].item()
-    words: list[str] = []
-    for start, end, *_, bond in batch.tokens[first : last + 1].tolist():
-        word = drafts[row].text[start:end].replace("\N{SOFT HYPHEN}", "")
+    _, _, first, last, _ = found.item(row, column)
+    text, words = drafts[row].text, list[str]()
+    for at in range(first, last + 1):
+        start, end, _, _, _, _, bond = batch.tokens.item(at)
+        word = text[start:end].replace("\N{SOFT HYPHEN}", "")
         words.append(words.pop() + word if words and bond == GLUED else word)
     return camel_case(words)

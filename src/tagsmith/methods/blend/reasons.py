@@ -1,23 +1,14 @@
 """Why a tag suits a draft, and which tags go together: facts counted from the index."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, kernel, runs
-from tagsmith.methods.blend.batch import Batch
+from tagsmith.compiled import Array, kernel, runs
+from tagsmith.methods.blend.batch import MOST_TERMS, Batch, tokens_of
 from tagsmith.methods.blend.index import Index, postings_of
 from tagsmith.methods.blend.memory import Memory
-from tagsmith.methods.blend.terms import (
-    TAG,
-    WORD,
-    key_of,
-    pair_key,
-    slot_of,
-    stem_of,
-    tokens_of,
-    word_of,
-)
+from tagsmith.methods.blend.terms import TAG, key_of, slot_of
 from tagsmith.methods.protocol import Scores
 from tagsmith.post import Post
 from tagsmith.table import SECONDS_A_DAY
@@ -32,9 +23,9 @@ LEAST_SIMILAR = 5  # in the signal's units: a tenth of the similar posts' votes
 
 
 def reasons_for(
-    memory: Memory, draft: Post, batch: Batch, tag: int, signals: Record
+    memory: Memory, draft: Post, batch: Batch, tag: int, signal: Callable[[str], float]
 ) -> Iterator[str]:
-    """The most telling first. `signals` are the tag's for this draft."""
+    """The most telling first. `signal` gives the tag's for this draft, by name."""
     index, head = memory.index, batch.heads[0]
     rows = _posts_with(index, tag)
     posts = index.posts[rows]
@@ -42,7 +33,7 @@ def reasons_for(
     now = memory.table.clock_of(draft)
     days = np.where(is_dated, now - posts["clock"][-NEWEST:], np.inf) / SECONDS_A_DAY
 
-    if signals["phrase_words"]:
+    if signal("phrase_words"):
         yield SPELLED
     if head["author"] >= 0 and (own := posts["author"] == head["author"]).any():
         this_week = (own[-NEWEST:] & (days >= 0) & (days < 7)).sum()
@@ -52,11 +43,11 @@ def reasons_for(
             yield f"used with {memory.table.vocabulary.shown(typed)} {_times(together)}"
     if words := _telling_words(index, draft.text, batch, rows):
         yield "goes with " + " and ".join(f"'{word}'" for word in words)
-    if signals["by_neighbours"] > LEAST_SIMILAR:
+    if signal("by_neighbours") > LEAST_SIMILAR:
         yield "used in similar posts"
     if (today := ((days >= 0) & (days < 1)).sum()) > 2:
         yield f"used {_times(today)} in the last day"
-    if signals["season"]:
+    if signal("season"):
         yield "used on this day a year ago"
     yield f"used in {counted(len(rows), 'post')}"
 
@@ -112,13 +103,11 @@ def _slot_of_tag(terms: Array, tag: int) -> int:
 @kernel
 def _count_shared_posts(index: Index, batch: Batch, rows: Array, counts: Array) -> None:
     """For each word: how many of its newest posts are among `rows`, and out of how many."""
-    tokens = tokens_of(batch, 0)
-    for i, token in enumerate(tokens):
+    for i, token in enumerate(tokens_of(batch, 0)):
         if token.kind == scanner.WORD and (token.bond == scanner.GLUED or not token.script):
-            key, at = key_of(WORD, word_of(batch.letters, token)), 0
-            if token.script:  # one character says too little
-                key = pair_key(stem_of(batch.letters, tokens[i - 1]), stem_of(batch.letters, token))
-            for row in postings_of(index, key)[-NEWEST:]:
+            # Without spaces, one character says too little.
+            place, at = batch.words[i].pair if token.script else batch.words[i].plain, 0
+            for row in postings_of(index, batch.keys[place] if place < MOST_TERMS else 0)[-NEWEST:]:
                 while at < len(rows) and rows[at] < row:
                     at += 1
                 counts[i, 0] += at < len(rows) and rows[at] == row

@@ -19,26 +19,19 @@ from tagsmith.methods.blend.candidates import (
     find_candidates,
     no_advice,
 )
-from tagsmith.methods.blend.index import Index, shape_of
-from tagsmith.methods.blend.memory import REVIEW, ROWS_AT_ONCE, Memory
-from tagsmith.methods.blend.ranker import Examples
-from tagsmith.methods.blend.signals import NAMES
-from tagsmith.methods.blend.workspace import CANDIDATES, workspace_for
+from tagsmith.methods.blend.drafts import drafts_of
+from tagsmith.methods.blend.index import Index
+from tagsmith.methods.blend.memory import LEARN, REVIEW, ROWS_AT_ONCE, Memory, Scratch, add_posts
+from tagsmith.methods.blend.network import Examples
+from tagsmith.methods.blend.workspace import Workspace, workspace_for
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.post import Post
 from tagsmith.table import PostTable
-from tagsmith.text.hashtags import without_hashtags
 
-# One ranker serves every way of asking, so each has its share of the examples.
-FRESH = 0.35  # the others meet a memory that has fallen behind,
+UP_TO_DATE = 0.35  # of the examples. The others meet a memory that has fallen behind,
 LONGEST_LAG = 0.12  # by up to this share of the table
-AS_WORDS = 0.33  # tags inside the sentence become words; otherwise they are cut out
-TYPED = 0.2  # of posts with several tags: some stay, as if typed already
-NO_AUTHOR, NO_TIME, NEITHER = 0.04, 0.06, 0.22
-GIBBERISH = 0.03  # no tag is right for these
-SCRAP_EVERY = 25  # one example in so many is a word or two, as when a draft is just begun
 DRAFTS_A_POST = 3  # at most, on average
-SKEW = 3  # late posts are likelier examples: they meet a memory like the finished one
+SKEW = 5  # late posts are likelier examples: they meet a memory like the finished one
 
 
 class Plan(NamedTuple):
@@ -65,7 +58,7 @@ def plan_examples(posts: int, most: int, rng: np.random.Generator, first: int = 
     count = min(most, DRAFTS_A_POST * max(posts - first, 0))
     rows = first + (rng.power(SKEW, count) * (posts - first)).astype(np.int64)
     lags = (rng.random(count) ** 1.5 * LONGEST_LAG * posts).astype(np.int64)
-    moments = np.maximum(rows - lags * (rng.random(count) > FRESH), first)
+    moments = np.maximum(rows - lags * (rng.random(count) > UP_TO_DATE), first)
     order = np.argsort(moments, kind="stable")
     return Plan(rows[order], moments[order])
 
@@ -73,27 +66,23 @@ def plan_examples(posts: int, most: int, rng: np.random.Generator, first: int = 
 def replay(
     memory: Memory,
     plan: Plan,
+    shape: tuple[int, int],  # of one example: its candidates and their signals
     rng: np.random.Generator,
     progress: Callable[[float], None],
     adviser: Adviser = no_advice,
-    signals: int = len(NAMES),
 ) -> Examples:
-    table, shape = memory.table, (len(plan.rows), CANDIDATES)
-    inputs, worth = np.zeros((*shape, signals), np.float32), np.zeros(shape[0], np.float32)
-    examples = Examples(inputs, np.zeros(shape, np.bool_), np.zeros(shape, np.bool_), worth)
+    table, examples = memory.table, Examples.zeros(len(plan.rows), *shape)
     memory.make_room()
     work = workspace_for(memory.index)
     with ThreadPoolExecutor(1) as recorder:
         recorded = []
         for stride in ahead(_strides(table, plan, rng)):
-            advice, learned = adviser(stride.drafts, plan.moments[stride.due]), 0
-            out = Candidates.room_for(advice)
-            for i, moment in enumerate((plan.moments[stride.due] - stride.rows.start).tolist()):
-                if moment > learned:
-                    memory.add(stride.posts, learned, moment)
-                    learned = moment
-                find_candidates(memory.index, stride.asked, i, i + 1, ANY_TAG, work, out)
-            memory.add(stride.posts, learned, len(stride.rows))
+            moments = plan.moments[stride.due]
+            advice = adviser(stride.drafts, moments)
+            out, done = Candidates.room_for(advice, shape[0]), np.zeros(2, np.int64)
+            due = stride.posts, stride.asked, moments - stride.rows.start, done
+            while not _learn_and_ask(memory.index, *due, memory.scratch, ANY_TAG, work, out):
+                memory.grow()
             memory.add(stride.reviewed, 0, len(stride.reviewed.heads), REVIEW)
             further = advice.signals(out.found)
             recorded.append(recorder.submit(_record, memory.index, stride, out, further, examples))
@@ -101,6 +90,29 @@ def replay(
         for each in recorded:
             each.result()
     return examples
+
+
+@kernel
+def _learn_and_ask(
+    index: Index,
+    posts: Batch,
+    drafts: Batch,
+    moments: Array,
+    done: Array,
+    scratch: Scratch,
+    among: Array,
+    work: Workspace,
+    out: Candidates,
+) -> bool:
+    """Go on from the posts and drafts that are `done`. False if room runs out on the way."""
+    task = int(np.int64(LEARN))  # as a constant, it would compile `add_posts` a second time
+    for i in range(done[1], len(moments) + 1):
+        moment = moments[i] if i < len(moments) else len(posts.heads)
+        done[0], done[1] = add_posts(index, posts, done[0], moment, task, scratch), i
+        if done[0] < moment:
+            return False
+        find_candidates(index, drafts, i, min(i + 1, len(moments)), among, work, out)
+    return True
 
 
 def _record(
@@ -112,6 +124,10 @@ def _record(
     bounds = np.cumsum([0, *map(len, answers)])
     tags = np.array([tag for own in answers for tag in own], np.int32)
     _mark_right(index, out.found, tags, bounds, examples.is_right[due])
+    # A word or two that nobody has used look just like gibberish, so they must teach the same.
+    words, substance = (out.signal(name)[:, 0] for name in ("words", "substance"))
+    is_mute = (words < 2.5) & (substance == 0)
+    examples.is_right[due] &= ~is_mute[:, None] | (out.found["tag"] == NO_TAG)
 
 
 def _strides(table: PostTable, plan: Plan, rng: np.random.Generator) -> Iterator[Stride]:
@@ -119,53 +135,20 @@ def _strides(table: PostTable, plan: Plan, rng: np.random.Generator) -> Iterator
     while rows.stop < len(table):
         rows = range(len(table))[rows.stop :][: min(max(rows.stop // 10, 20), ROWS_AT_ONCE)]
         due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))
-        drafts, answers = _drafts(table, plan.rows[due].tolist(), rng)
-        # As many earlier posts again, or the linear model would know the latest weeks alone.
-        reviewed = batch_of_rows(table, rng.integers(0, rows.stop, len(rows)).tolist())
+        drafts, answers = drafts_of(table, plan.rows[due].tolist(), rng)
+        # Earlier posts again, or the linear model would know the latest weeks alone. Early on,
+        # little of that would last.
+        reviews = int(len(rows) * (rows.stop / len(table)) ** 2)
+        reviewed = batch_of_rows(table, rng.integers(0, rows.stop, reviews).tolist())
         asked = batch_of_drafts(table, drafts)
         yield Stride(rows, batch_of_rows(table, rows), reviewed, due, drafts, asked, answers)
-
-
-def _drafts(
-    table: PostTable, rows: list[int], rng: np.random.Generator
-) -> tuple[list[Post], list[list[int]]]:
-    """The rows as drafts, and the tags that each still lacks."""
-    typed, answers = [], []
-    for row in rows:
-        tags = list(table.tags_of(row))
-        shown = 0
-        if len(tags) > 1 and rng.random() < TYPED:
-            rng.shuffle(tags)
-            shown = int(rng.integers(1, len(tags)))
-        typed.append([table.vocabulary.keys[tag] for tag in tags[:shown]])
-        answers.append(tags[shown:])
-    posts = [table.post(row) for row in rows]
-    as_words = (rng.random(len(rows)) < AS_WORDS).tolist()
-    texts = without_hashtags([post.text for post in posts], as_words, typed)
-
-    drafts = []
-    for i, (post, text) in enumerate(zip(posts, texts, strict=True)):
-        if i % SCRAP_EVERY == SCRAP_EVERY - 1 and not typed[i] and (words := text.split()):
-            text = " ".join(words[rows[i] % len(words) :][: 1 + rows[i] % 3 // 2])
-        if rng.random() < GIBBERISH:
-            text, typed[i], answers[i] = _gibberish(rng), [], []
-        hide = rng.random()
-        author = None if hide < NO_AUTHOR + NEITHER else post.author
-        time = None if NO_AUTHOR <= hide < NO_AUTHOR + NEITHER + NO_TIME else post.created_at
-        drafts.append(Post(text, author, time, tags=typed[i]))
-    return drafts, answers
-
-
-def _gibberish(rng: np.random.Generator) -> str:
-    lengths = rng.integers(1, rng.integers(4, 13), rng.geometric(0.25))
-    return " ".join("".join(map(chr, rng.integers(ord("a"), ord("z") + 1, n))) for n in lengths)
 
 
 @kernel
 def _mark_right(index: Index, found: Array, tags: Array, bounds: Array, is_right: Array) -> None:
     for i in range(len(found)):
         for tag in tags[bounds[i] : bounds[i + 1]]:
-            shape = shape_of(index, tag)
+            shape = index.tags[tag].shape
             for place in range(found.shape[1]):
                 candidate = found[i, place]
                 is_coined = candidate.is_filled and candidate.tag == NO_TAG

@@ -8,25 +8,27 @@ import math
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, part, quick_exp
+from tagsmith.compiled import Array, Record, part, quick_exp, quick_log
+from tagsmith.methods.blend.grams import overlap
 from tagsmith.methods.blend.index import ADOPTION_FADE, FADES, Index, postings_of
-from tagsmith.methods.blend.phrases import overlap, plain_uses
-from tagsmith.methods.blend.terms import AUTHOR, key_of, use_key
+from tagsmith.methods.blend.network import UNIT
+from tagsmith.methods.blend.terms import AUTHOR, key_of, slot_of, use_key
 from tagsmith.table import SECONDS_A_DAY
 from tagsmith.text import scanner
 
 NAMES = """
     has_time gap has_author author_posts author_silence tags_a_post novelty posts pace
     words unknown_words substance typed_tags nearest best_spelled_rate
-    community top_linear top_word top_neighbours top_habit top_trend
+    community top_linear top_neighbours top_habit
 
-    linear linear_share lasting_share best_lasting_share by_words best_word by_pairs best_pair
-    by_names by_tag_words best_tag_word by_typed_tags best_typed_tag by_fresh_posts
-    by_neighbours by_fresh_neighbours by_own_neighbours nearest_neighbour
-    habit fresh_habit trend fresh_trend season place root_share linked
+    linear linear_share lasting_share best_lasting_share root_share linked centroid cosine
 
-    uses authors company age idle hour day ten_days two_months adoption own_uses own_idle
-    letters overlap longest_overlap
+    by_words best_word by_pairs best_pair by_tag_words best_tag_word by_typed_tags best_typed_tag
+    by_fresh_posts by_neighbours by_fresh_neighbours by_own_neighbours nearest_neighbour
+    habit fresh_habit own_idle trend fresh_trend season
+
+    uses authors company age idle hour day ten_days two_months adoption own_uses flooding
+    foreseen usual_linear letters overlap longest_overlap
 
     is_new phrase_words repeats plain_uses spelled_rate rival_rate position is_first is_last
     first_tag_rate last_tag_rate least_tag_rate first_rarity last_rarity
@@ -52,6 +54,7 @@ def describe_draft(index: Index, head: Record, typed: Array, draft: Record, out:
     out.tags_a_post, out.novelty = draft.tags_a_post, 10 * draft.novelty
     out.posts, out.pace = totals.posts / 100, draft.span / MINUTES
     out.community = min(totals.authors, 30)
+    out.top_linear = 30 * draft.best_odds / draft.linear_total
     out.words, out.substance = draft.words, 3 * draft.weight
     for tag in typed:
         out.typed_tags += index.tags[tag].uses > 0
@@ -60,31 +63,29 @@ def describe_draft(index: Index, head: Record, typed: Array, draft: Record, out:
 
 
 @part
-def describe_rival(evidence: Record, draft: Record, out: Record) -> None:
+def describe_rival(evidence: Record, out: Record) -> None:
     """Every candidate is told the best case that any has, since they compete for a few places."""
-    out.top_linear = max(out.top_linear, 30 * _linear_share(evidence, draft))
-    out.top_word = max(out.top_word, 10 * evidence.by_words)
     out.top_neighbours = max(out.top_neighbours, 10 * evidence.by_neighbours)
     out.top_habit = max(out.top_habit, 10 * evidence.habit)
-    out.top_trend = max(out.top_trend, 10 * evidence.trend)
 
 
 @part
-def _linear_share(evidence: Record, draft: Record) -> float:
-    return quick_exp(evidence.linear) / draft.linear_total
+def describe_links(sums: Record, column: int, uses: int, draft: Record, out: Record) -> None:
+    out.root_share, out.linked = 10 * sums.root_share[column], 3 * sums.linked[column]
+    out.centroid = 10 * sums.centroid[column] / (uses + 2)
+    out.cosine = 30 * sums.cosine[column] / math.sqrt(uses + 2)
+    out.linear = max(sums.linear[column], 0)
+    out.linear_share = 3000 * quick_exp(sums.linear[column]) / draft.linear_total
+    out.lasting_share = 100 * sums.lasting_share[column]
+    out.best_lasting_share = 50 * sums.best_lasting_share[column]
 
 
 @part
-def describe_evidence(evidence: Record, draft: Record, place: int, out: Record) -> None:
-    out.place = place
-    out.root_share, out.linked = 10 * evidence.root_share, 3 * evidence.linked
-    out.linear = max(evidence.linear, 0)
-    out.linear_share = 3000 * _linear_share(evidence, draft)
-    out.lasting_share = 100 * evidence.lasting_share
-    out.best_lasting_share = 50 * evidence.best_lasting_share
+def describe_evidence(evidence: Record, out: Record) -> None:
+    out.own_idle = evidence.own_idle / MINUTES
     out.by_words, out.best_word = 100 * evidence.by_words, 30 * evidence.best_word
     out.by_pairs, out.best_pair = 50 * evidence.by_pairs, 20 * evidence.best_pair
-    out.by_names, out.by_fresh_posts = 50 * evidence.by_names, 300 * evidence.by_fresh_posts
+    out.by_fresh_posts = 300 * evidence.by_fresh_posts
     out.by_tag_words, out.best_tag_word = 50 * evidence.by_tag_words, 20 * evidence.best_tag_word
     out.by_typed_tags = 100 * evidence.by_typed_tags
     out.best_typed_tag = 50 * evidence.best_typed_tag
@@ -99,9 +100,11 @@ def describe_evidence(evidence: Record, draft: Record, place: int, out: Record) 
 
 @part
 def describe_tag(index: Index, tag: int, author: int, grams: Array, out: Record) -> None:
-    stats, now = index.tags[tag], index.totals[0].now
+    stats, standing, now = index.tags[tag], index.standings[tag], index.totals[0].now
     idle = now - stats.last
     out.uses, out.authors, out.company = stats.uses, stats.authors, stats.company / stats.uses
+    out.flooding = stats.flooding / stats.authors
+    out.foreseen, out.usual_linear = 30 * standing.foreseen, standing.usual_linear
     out.age, out.idle = (now - stats.born) / MINUTES, idle / MINUTES
     out.hour = 3 * stats.heat[0] * quick_exp(-idle / FADES[0])
     out.day = 3 * stats.heat[1] * quick_exp(-idle / FADES[1])
@@ -109,13 +112,9 @@ def describe_tag(index: Index, tag: int, author: int, grams: Array, out: Record)
     out.two_months = 3 * stats.heat[3] * quick_exp(-idle / FADES[3])
     out.adoption = 3 * stats.adoption * quick_exp(-idle / ADOPTION_FADE)
     if author >= 0:
-        own = postings_of(index, use_key(author, tag))
-        if len(own):
-            out.own_uses = len(own)
-            out.own_idle = (now - index.posts[own[-1]].clock) / MINUTES
-    letters = index.tag_letters[stats.first_letter : stats.last_letter]
-    shared, longest = overlap(grams, letters)
-    out.letters, out.overlap, out.longest_overlap = len(letters), 5 * shared, longest
+        out.own_uses = index.terms[slot_of(index.terms, use_key(author, tag))].count
+    shared, longest = overlap(grams, index.tag_grams, stats)
+    out.letters, out.overlap, out.longest_overlap = stats.letters, 5 * shared, longest
 
 
 @part
@@ -124,7 +123,7 @@ def describe_phrase(phrase: Record, tokens: Array, all_words: Array, out: Record
     words = all_words[phrase.first : phrase.last + 1]
     out.is_new, out.letters = out.uses == 0, phrase.letters
     out.phrase_words = 2 if tokens[phrase.first].script else len(words)
-    out.repeats, out.plain_uses = phrase.repeats, plain_uses(all_words, phrase)
+    out.repeats, out.plain_uses = phrase.repeats, phrase.plain_uses
     out.spelled_rate = 100 * out.uses / (out.uses + out.plain_uses + 1)
     out.position = 5 * phrase.first / len(tokens)
     out.first_tag_rate, out.last_tag_rate = 50 * words[0].tag_rate, 50 * words[-1].tag_rate
@@ -141,3 +140,10 @@ def describe_phrase(phrase: Record, tokens: Array, all_words: Array, out: Record
     if not out.is_last:
         out.tag_rate_after = 50 * all_words[after].tag_rate
         out.pair_after = all_words[after].as_pair
+
+
+@part
+def squash(signals: Array, out: Array) -> None:
+    for at in range(len(signals)):
+        squashed = quick_log(signals[at] + np.float32(1)) * np.float32(1 / UNIT)
+        out[at] = np.int32(min(squashed, np.float32(2**15 - 1)))

@@ -1,12 +1,10 @@
 """Gathers evidence for tags from the newest posts of each of a draft's terms."""
 
-import math
-
 import numpy as np
 
-from tagsmith.compiled import Array, Record, part, prefetch
-from tagsmith.methods.blend.index import Index, tags_of
-from tagsmith.methods.blend.linear import input_of, input_scale, links_of
+from tagsmith.compiled import Array, Float, part, prefetch, view
+from tagsmith.methods.blend.highest import keep_highest
+from tagsmith.methods.blend.index import Index, listed, tags_of, voice_of
 from tagsmith.methods.blend.terms import (
     AUTHOR,
     DAY,
@@ -17,136 +15,136 @@ from tagsmith.methods.blend.terms import (
     STEM,
     TAG,
     TAG_WORD,
-    WEEKDAY,
     WORD,
-    prefetch_terms,
     rarity,
-    slot_of,
 )
-from tagsmith.methods.blend.workspace import WINDOW, Workspace, evidence_for, keep_best
+from tagsmith.methods.blend.workspace import WINDOW, Workspace, evidence_for
 from tagsmith.table import SECONDS_A_DAY
 
-WORD_WINDOW = 40
-COMMON = 0.25  # in rarity: about one post in twenty, of 100,000
+# How many of a term's newest posts are read.
+WORD_WINDOW, WINDOWS = 24, np.zeros(KIND_MASK, np.int64)
+WINDOWS[[TAG, TAG_WORD, AUTHOR, EVERYONE, DAY]] = WINDOW, 12, 100, 48, 24
+RARE = 16  # a word with more posts leaves its vote to its links
+COMMON = 0.35  # in rarity; such a word is in 2,000 of 100,000 posts, and finds no neighbours
 TURNS = 8  # the posts that another author may have in one window
 REACH = 4  # how many windows back a scan goes to get past one author's flood
 FRESH = 2 * SECONDS_A_DAY
-STRONG = 0.1  # a link's share, for its tag to be weighed whatever else speaks for it
-VOTERS = 12  # of a window vote at once; the rest only if they prove to be neighbours
 
 
 @part
 def gather_votes(index: Index, keys: Array, author: int, work: Workspace) -> None:
+    """In three passes over the terms. Each starts loading what the next one reads."""
     draft, posts = work.draft[0], index.totals[0].posts
-    prefetch_terms(index.terms, keys)
-    for key in keys:
-        term = index.terms[slot_of(index.terms, key)]
-        prefetch(index.postings, term.start + term.count - 1)
-        prefetch(index.postings, term.start + term.count - 17)
-    scale = input_scale(index, keys)
-    for voter in range(len(keys)):
-        kind = keys[voter] & KIND_MASK
-        term = index.terms[slot_of(index.terms, keys[voter])]
+    for at, key in enumerate(keys):
+        kind, term = key & KIND_MASK, index.terms[work.slots[at]]
+        size = min(term.count, _window_size(kind, term.count, posts))
+        work.counts[at], work.sizes[at] = term.count, size
         draft.words += kind == WORD
-        if term.count == 0:
-            continue
-        draft.known_words += kind == WORD
-        weight = rarity(term.count, posts)
-        size = _window_size(kind, term.count, weight)
-        rows = work.window[: _window(index, term, size, author, work) if size else 0]
-        # Meanwhile, the window's posts arrive from memory.
-        _read_links(index, term, scale * input_of(term.count, posts), weight, work)
-        if size == 0:
-            continue
-        for row in rows if size > WORD_WINDOW else rows[:VOTERS]:
-            prefetch(index.post_tags, index.posts[row].first_tag)
-        if kind in (AUTHOR, EVERYONE, DAY):
-            _vote_by_time(index, kind, rows, work)
-        else:
-            _vote_by_content(index, kind, voter + 1, weight, rows, work)
+        draft.known_words += (kind == WORD) & (term.count > 0)
+        prefetch(index.postings, term.start + term.count - size)
+        prefetch(index.postings, term.start + term.count - size // 2)
+
+    for at, key in enumerate(keys):
+        if work.sizes[at]:
+            kind, rows = key & KIND_MASK, _all_posts(index, work, at)[-work.sizes[at] :]
+            if kind <= NAME or kind in (TAG_WORD, TAG):
+                weight = rarity(work.counts[at], posts)
+                _add_likeness(rows, weight / 2 if kind == TAG_WORD else weight, work)
+            if kind > NAME or len(rows) <= RARE:
+                for row in rows:
+                    prefetch(index.posts, row)
+    _find_neighbours(index, work)
+
+    for at, key in enumerate(keys):
+        kind, size = key & KIND_MASK, work.sizes[at]
+        if size and (kind > NAME or size <= RARE):
+            rows = work.window[
+                : _fill_window(index, _all_posts(index, work, at), size, author, work)
+            ]
+            if kind == AUTHOR:
+                _vote_by_habit(index, rows, work)
+            elif kind in (EVERYONE, DAY):
+                _vote_by_time(index, kind, rows, work)
+            else:
+                _vote_by_content(index, kind, at + 1, rarity(work.counts[at], posts), rows, work)
     _vote_by_neighbours(index, author, work)
 
 
+@view
+def _all_posts(index: Index, work: Workspace, at: int) -> Array:
+    return listed(index.postings, index.terms[work.slots[at]])
+
+
 @part
-def _window_size(kind: int, posts: int, weight: float) -> int:
-    """Common terms are left to the linear model, which has seen all their posts."""
-    if kind == WEEKDAY or (kind == STEM and posts > WORD_WINDOW):
-        return 0
+def _window_size(kind: int, count: int, posts: int) -> int:
     if kind <= NAME:
-        return 0 if weight < COMMON and posts > WINDOW else WORD_WINDOW
-    return VOTERS if kind == TAG_WORD else WINDOW // 2 if kind == EVERYONE else WINDOW
+        is_telling = count <= WINDOW or rarity(count, posts) >= COMMON
+        return WORD_WINDOW * (count <= WORD_WINDOW if kind == STEM else is_telling)
+    return int(WINDOWS[kind])
 
 
 @part
-def _read_links(index: Index, term: Record, x: float, weight: float, work: Workspace) -> None:
-    draft, trust = work.draft[0], np.float32(term.count / (term.count + 2))
-    rare, count = np.float32(weight), np.uint64(draft.linked)
-    for link in links_of(index, term):
-        tag, share = np.uint32(link.tag), link.share
-        cell = work.by_links[tag]
-        work.linked[count] = tag  # kept only if new: quicker than a branch
-        count += np.uint64(cell.linked == 0)
-        cell.linear += np.float32(x) * link.weight
-        cell.lasting_share += rare * trust * share
-        cell.root_share += rare * trust * np.sqrt(share)
-        cell.linked += rare
-        if share > STRONG:
-            evidence = evidence_for(draft, work.places, work.evidence, link.tag)
-            evidence.best_lasting_share = max(evidence.best_lasting_share, trust * share)
-    draft.linked = count
-
-
-@part
-def _window(index: Index, term: Record, size: int, author: int, work: Workspace) -> int:
-    """Fill `work.window` with a term's posts, newest first. Other authors get a few each."""
+def _fill_window(index: Index, rows: Array, size: int, author: int, work: Workspace) -> int:
+    """Fill `work.window` with posts, newest first. Other authors get a few each."""
     totals, count = index.totals[0], 0
     turns = max(TURNS, size // max(totals.authors, 1))  # a lone account may fill it
-    for row in index.postings[term.start : term.start + term.count][: -REACH * size - 1 : -1]:
-        poster = index.glances[np.uint32(row)].author
+    for row in rows[: -REACH * size - 1 : -1]:
+        poster = index.posts[row].author
         had = work.turns[np.uint32(poster + 1)]
-        if had >= turns and poster >= 0 and poster != author and poster != totals.own_author:
-            continue
-        work.turns[np.uint32(poster + 1)] = had + 1
+        if poster >= 0 and poster != author and poster != totals.own_author:
+            if had >= turns:
+                continue
+            work.turns[np.uint32(poster + 1)] = had + 1
+        prefetch(index.post_tags, index.posts[row].first_tag)
         work.window[np.uint64(count)] = row
         count += 1
         if count == size:
             break
-    for place in work.window[:count]:
-        work.turns[np.uint32(index.glances[place].author + 1)] = 0
-    for place in work.window[: count if size > WORD_WINDOW else min(count, VOTERS)]:
-        prefetch(index.posts, place)
+    for row in work.window[:count]:
+        work.turns[np.uint32(index.posts[row].author + 1)] = 0
     return count
 
 
 @part
-def _vote_by_content(
-    index: Index, kind: int, voter: int, weight: float, rows: Array, work: Workspace
-) -> None:
-    draft, now = work.draft[0], index.totals[0].now
-    voters = rows if kind == TAG else rows[:VOTERS]
-    share = np.float32(1 / (len(voters) + 1))
-    vote, likeness = np.float32(weight) * share, np.float32(weight)
-    if kind == TAG_WORD:
-        likeness *= np.float32(0.5)
+def _add_likeness(rows: Array, weight: Float, work: Workspace) -> None:
+    draft, likeness = work.draft[0], np.float32(weight)
     draft.weight += likeness
     near = np.uint64(draft.near)
     for row in rows:
-        work.near[near] = row
+        work.near[near] = row  # kept only if new: quicker than a branch
         near += np.uint64(work.similarity[row] == 0)
         work.similarity[row] += likeness
     draft.near = near
+
+
+@part
+def _find_neighbours(index: Index, work: Workspace) -> None:
+    draft = work.draft[0]
+    scale = np.float32(2 / np.sqrt(draft.weight + 1))
+    for at, row in enumerate(work.near[: draft.near]):
+        work.values[at] = work.similarity[row] * index.inverse_lengths[row] * scale
+        work.similarity[row] = 0
+    draft.neighbours = keep_highest(work.values[: draft.near], work.neighbours)
+    for neighbour in work.neighbours[: draft.neighbours]:
+        prefetch(index.posts, work.near[neighbour.item])
+
+
+@part
+def _vote_by_content(
+    index: Index, kind: int, voter: int, weight: Float, voters: Array, work: Workspace
+) -> None:
+    draft, now = work.draft[0], index.totals[0].now
+    share = np.float32(1 / (len(voters) + 1))
     for row in voters:
         post = index.posts[row]
+        vote = np.float32(weight) * share * voice_of(post)
         fresh_vote = vote * np.float32(FRESH / (FRESH + now - post.clock))
         for tag in tags_of(index.post_tags, post):
             evidence = evidence_for(draft, work.places, work.evidence, tag)
             given = share + (evidence.vote if evidence.voter == voter else np.float32(0))
             evidence.voter, evidence.vote = voter, given
             evidence.by_fresh_posts += fresh_vote
-            if kind <= STEM:
-                evidence.by_words += vote
-                evidence.best_word = max(evidence.best_word, given)
-            elif kind == PAIR:
+            if kind == PAIR:
                 evidence.by_pairs += vote
                 evidence.best_pair = max(evidence.best_pair, given)
             elif kind == TAG_WORD:
@@ -156,50 +154,61 @@ def _vote_by_content(
                 evidence.by_typed_tags += vote
                 evidence.best_typed_tag = max(evidence.best_typed_tag, given)
             else:
-                evidence.by_names += vote
+                evidence.by_words += vote
+                evidence.best_word = max(evidence.best_word, given)
+
+
+@part
+def _vote_by_habit(index: Index, rows: Array, work: Workspace) -> None:
+    draft, share, fresh_share = work.draft[0], np.float32(1 / (len(rows) + 1)), np.float32(0.25)
+    now, tags, new = index.totals[0].now, 0, np.float32(0)
+    for row in rows:
+        post, born = index.posts[row], 0
+        for tag in tags_of(index.post_tags, post):
+            evidence = evidence_for(draft, work.places, work.evidence, tag)
+            is_latest = evidence.habit == 0
+            evidence.own_idle += np.float32(now - post.clock) * np.float32(is_latest)
+            evidence.habit += share
+            evidence.fresh_habit += fresh_share
+            born += index.tags[tag].born == post.clock
+        tags, new = tags + post.tag_count, new + np.float32(born) / np.float32(post.tag_count)
+        fresh_share *= np.float32(0.75)
+    draft.tags_a_post, draft.novelty = tags / len(rows), new * share
 
 
 @part
 def _vote_by_time(index: Index, kind: int, rows: Array, work: Workspace) -> None:
-    """The author's habits, everyone's latest posts, and this day a year ago."""
-    draft, share = work.draft[0], 1 / (len(rows) + 1)
-    fresh_share, fade = (0.25, 0.75) if kind == AUTHOR else (0.08, 0.92)
+    """Everyone's latest posts, or this day a year ago."""
+    draft, share, fresh_share = work.draft[0], np.float32(1 / (len(rows) + 1)), np.float32(0.08)
     if kind == EVERYONE:
         draft.span = index.totals[0].now - index.posts[rows[-1]].clock
     for row in rows:
-        post = index.posts[row]
-        for tag in tags_of(index.post_tags, post):
+        voice = voice_of(index.posts[row])
+        for tag in tags_of(index.post_tags, index.posts[row]):
             evidence = evidence_for(draft, work.places, work.evidence, tag)
-            if kind == AUTHOR:
-                evidence.habit += share
-                evidence.fresh_habit += fresh_share
-                draft.tags_a_post += 1 / len(rows)
-                draft.novelty += share / post.tag_count * (index.tags[tag].born == post.clock)
-            elif kind == EVERYONE:
-                evidence.trend += share
-                evidence.fresh_trend += fresh_share
+            if kind == EVERYONE:
+                evidence.trend += voice * share
+                evidence.fresh_trend += voice * fresh_share
             else:
-                evidence.season += share
-        fresh_share *= fade
+                evidence.season += voice * share
+        fresh_share *= np.float32(0.92)
 
 
 @part
 def _vote_by_neighbours(index: Index, author: int, work: Workspace) -> None:
     """The posts that share the most with the draft vote too, the nearest by far the loudest."""
     draft, now = work.draft[0], index.totals[0].now
-    count, least, scale = 0, np.float32(0), np.float32(2 / math.sqrt(draft.weight + 1))
-    for row in work.near[: draft.near]:
-        similarity = work.similarity[row] * index.glances[row].inverse_length * scale
-        if similarity > least:
-            count = keep_best(work.neighbours, count, similarity, int(np.int64(row)))
-            least = work.neighbours[-1].value if count == len(work.neighbours) else least
-        work.similarity[row] = 0
+    neighbours = work.neighbours[: draft.neighbours]
     total = 1e-3
-    for neighbour in work.neighbours[:count]:
+    for neighbour in neighbours:
+        post = index.posts[work.near[neighbour.item]]
+        if post.author != author:  # a flood is like every draft
+            neighbour.value *= np.sqrt(post.news)
         total += neighbour.value**2
         draft.nearest = max(draft.nearest, neighbour.value)
-    for neighbour in work.neighbours[:count]:
-        post, vote = index.posts[neighbour.item], neighbour.value**2 / total
+    for neighbour in neighbours:
+        post = index.posts[work.near[neighbour.item]]
+        vote = voice_of(post) * neighbour.value**2 / total
         for tag in tags_of(index.post_tags, post):
             evidence = evidence_for(draft, work.places, work.evidence, tag)
             evidence.by_neighbours += vote

@@ -4,33 +4,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.compiled import Array, Record, part, record
+from tagsmith.compiled import Array, Record, aligned_zeros, part, record
+from tagsmith.methods.blend.batch import MOST_TERMS, MOST_TOKENS
+from tagsmith.methods.blend.grams import GRAM_BITS
+from tagsmith.methods.blend.highest import RANKED
 from tagsmith.methods.blend.index import Index
-from tagsmith.methods.blend.terms import MOST_TERMS, MOST_TOKENS
+from tagsmith.methods.blend.links import INPUT, LEADERS, ROWS
+from tagsmith.methods.blend.signals import SIGNALS
 
 WINDOW = 200  # the most posts that are read for one term
 NEIGHBOURS = 30
-KNOWN_CANDIDATES = 54
-COINED_CANDIDATES = 10
-CANDIDATES = KNOWN_CANDIDATES + COINED_CANDIDATES
+MOST_CANDIDATES = 64  # that any method may ask for; each needs a bit of one number
+COINED_CANDIDATES = 8
 LONGEST_PHRASE = 12  # tokens; in a script without spaces, each character is one
-GRAM_BITS = 13
 
 # What speaks for a tag. A term "votes" for the tags of its newest posts, with one vote in all.
 EVIDENCE = record(
     tag="i4",
     voter="i4",  # the last term to vote for it,
     vote="f4",  # and what that term has given so far
-    linear="f4",
-    lasting_share="f4",  # summed over terms, each weighed by its rarity
-    root_share="f4",  # the same of square roots, so that many weak links add up
-    linked="f4",  # the same of ones
-    best_lasting_share="f4",
+    by_links="f4",
     by_words="f4",
     best_word="f4",
     by_pairs="f4",
     best_pair="f4",
-    by_names="f4",
     by_tag_words="f4",
     best_tag_word="f4",
     by_typed_tags="f4",
@@ -45,48 +42,52 @@ EVIDENCE = record(
     trend="f4",
     fresh_trend="f4",
     season="f4",
+    own_idle="f4",  # since its author last used it
     hinted="f4",  # by an adviser
+    is_wanted="i4",  # by a caller who names the tags to choose among
     phrase="i4",  # one more than the number of the phrase that spells it, or 0
 )
-# What the linear model says of a tag. It speaks of thousands for each draft, so these are small.
-LINKED = record(linear="f4", lasting_share="f4", root_share="f4", linked="f4")
 # Consecutive words of the draft, as a possible tag.
-PHRASE = record(shape="i8", first="i4", last="i4", letters="i4", repeats="i4")
+PHRASE = record(shape="i8", first="i4", last="i4", letters="i4", repeats="i4", plain_uses="f4")
 WORD_FACTS = record(
     as_word="f4",  # posts that have it as a plain word,
     as_pair="f4",  # after the word that it follows here,
     tag_rate="f4",  # and the share of its uses that are inside hashtags
+    root_rate="f4",  # its square root
     rarity="f4",
     spelled_rate="f4",  # of the best known tag that it helps to spell
 )
 DRAFT = record(
     evidence="i8",
-    linked="i8",
     near="i8",
+    neighbours="i8",
     phrases="i8",
     words="f8",
     known_words="f8",
     weight="f8",  # of its known terms
     linear_total="f8",
+    best_odds="f8",
     nearest="f8",
     span="f8",  # of the community's latest posts, in time
     best_spelled_rate="f8",
     tags_a_post="f8",  # of its author
     novelty="f8",  # the share of its author's tags that had never been used before
 )
-RANKED = record(value="f4", item="i4")
 
 
 class Workspace(NamedTuple):
     draft: Array
-    keys: Array
+    slots: Array  # of its terms
+    counts: Array  # beside them: their posts, and a last 0 for a term that is missing
+    sizes: Array  # and their windows
+    inputs: Array
+    leaders: Array
     window: Array
     turns: Array  # by author: posts in the window
     similarity: Array  # by row
     near: Array  # the rows that have a similarity
     neighbours: Array
-    by_links: Array  # by tag
-    linked: Array  # the tags that have any
+    values: Array  # to choose the highest from
     places: Array  # by tag: one more than its place in `evidence`, or 0
     evidence: Array
     words: Array
@@ -94,6 +95,7 @@ class Workspace(NamedTuple):
     grams: Array
     known: Array
     coined: Array
+    signals: Array
 
 
 def workspace_for(index: Index) -> Workspace:
@@ -101,21 +103,25 @@ def workspace_for(index: Index) -> Workspace:
     rows, tags = len(index.posts), len(index.tags)
     return Workspace(
         draft=np.zeros(1, DRAFT),
-        keys=np.zeros(MOST_TERMS, np.int64),
+        slots=np.zeros(MOST_TERMS, np.uint32),
+        counts=np.zeros(MOST_TERMS + 1, np.float32),
+        sizes=np.zeros(MOST_TERMS, np.int64),
+        inputs=np.zeros(MOST_TERMS + 1, INPUT),
+        leaders=aligned_zeros((ROWS,), LEADERS),
         window=np.zeros(WINDOW, np.uint32),
         turns=np.zeros(rows + 1, np.uint8),
         similarity=np.zeros(rows, np.float32),
         near=np.zeros(rows + 1, np.uint32),
         neighbours=np.zeros(NEIGHBOURS, RANKED),
-        by_links=np.zeros(tags, LINKED),
-        linked=np.zeros(tags + 1, np.uint32),
+        values=np.zeros(max(rows, tags), np.float32),
         places=np.zeros(tags, np.int32),
         evidence=np.zeros(tags, EVIDENCE),
         words=np.zeros(MOST_TOKENS, WORD_FACTS),
         phrases=np.zeros(MOST_TOKENS * LONGEST_PHRASE, PHRASE),
-        grams=np.zeros(1 << GRAM_BITS, np.bool_),
-        known=np.zeros(KNOWN_CANDIDATES, RANKED),
+        grams=np.zeros(1 << GRAM_BITS, np.uint8),
+        known=np.zeros(MOST_CANDIDATES - COINED_CANDIDATES, RANKED),
         coined=np.zeros(COINED_CANDIDATES, RANKED),
+        signals=aligned_zeros((MOST_CANDIDATES,), SIGNALS),
     )
 
 
@@ -133,16 +139,3 @@ def evidence_for(draft: Record, places: Array, evidence: Array, tag: int) -> Rec
     found = evidence[np.uint32(place - 1)]
     found.tag = tag
     return found
-
-
-@part
-def keep_best(best: Array, count: int, value: float, item: int) -> int:
-    """Offer an item to a list of the highest values, and return the list's length."""
-    if count == len(best) and value <= best[count - 1].value:
-        return count
-    at = min(count, len(best) - 1)
-    while at > 0 and best[at - 1].value < value:
-        best[at].value, best[at].item = best[at - 1].value, best[at - 1].item
-        at -= 1
-    best[at].value, best[at].item = value, item
-    return min(count + 1, len(best))

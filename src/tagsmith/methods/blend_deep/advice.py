@@ -8,10 +8,11 @@ import numpy as np
 
 from tagsmith.compiled import Array, kernel, part
 from tagsmith.methods.blend.candidates import Advice
+from tagsmith.methods.blend.highest import RANKED, keep_best
 from tagsmith.methods.blend.index import Index, postings_of
 from tagsmith.methods.blend.memory import Memory
 from tagsmith.methods.blend.terms import TAG, key_of
-from tagsmith.methods.blend.workspace import RANKED, keep_best
+from tagsmith.methods.blend.votes import TURNS
 from tagsmith.methods.blend_deep.classifier import Classifier
 from tagsmith.methods.blend_deep.meanings import Meanings
 from tagsmith.methods.protocol import NO_TAG
@@ -30,7 +31,6 @@ COSINES = 5  # the first of those
 SEARCHED = 50_000  # the newest posts, among which the most alike are looked for
 LIKE_POSTS, HINTS_BY_POSTS, HINTS_BY_NAME, HINTS_BY_CLASS = 100, 10, 5, 15
 SOFT, SHARP = 10, 30  # a post whose cosine is 0.1 less has e^-1 of the vote, or e^-3
-TURNS = 8  # of one author among the like posts
 NEWEST, OLDER = 20, 60  # of a tag's posts, which stand for it; the older ones are evenly spaced
 DRAFTS_AT_ONCE = 256
 

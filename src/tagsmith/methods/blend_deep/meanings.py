@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tagsmith.compiled import Array, grown
-from tagsmith.neural.encoder import Encoder, unit
+from tagsmith.compiled import Array, grown, unit
+from tagsmith.neural.encoder import Encoder
 from tagsmith.state import State, require
 from tagsmith.table import PostTable
 from tagsmith.text.hashtags import without_hashtags
@@ -42,7 +42,7 @@ class Meanings:
         self._make_room()
         rows, numbers = np.flatnonzero(self.table.alive).tolist(), self.table.vocabulary.numbers
         arrays: dict[str, Array] = {
-            "post_fingerprints": np.array(list(map(self.table.fingerprint, rows)), np.int64),
+            "post_fingerprints": self.table.fingerprints()[rows],
             "post_vectors": self.posts[rows].astype(np.float16),
             "name_vectors": self.names[list(numbers.values())].astype(np.float16),
         }
@@ -52,7 +52,7 @@ class Meanings:
     def from_state(cls, table: PostTable, state: State) -> "Meanings":
         meanings, arrays = cls(table, Encoder.from_state(state)), state.arrays
         meanings._make_room()
-        fingerprints = list(map(table.fingerprint, range(len(table))))
+        fingerprints = table.fingerprints().tolist()
         for vectors, saved, keys, wanted in (
             (meanings.posts, "post_vectors", arrays["post_fingerprints"].tolist(), fingerprints),
             (meanings.names, "name_vectors", state.values["names"], table.vocabulary.keys),

@@ -10,6 +10,7 @@ from pydantic import Field
 from tagsmith.compiled import Array
 from tagsmith.methods.blend.candidates import Advice
 from tagsmith.methods.blend.method import Blend, BlendSettings
+from tagsmith.methods.blend.workspace import MOST_CANDIDATES
 from tagsmith.methods.blend_deep import advice
 from tagsmith.methods.blend_deep.classifier import Classifier
 from tagsmith.methods.blend_deep.meanings import Meanings
@@ -26,7 +27,7 @@ class BlendDeepSettings(BlendSettings, EncoderSettings):
 
 class BlendDeep(Blend):
     Settings: ClassVar[type[BlendSettings]] = BlendDeepSettings
-    SIGNALS = Blend.SIGNALS + advice.NAMES
+    CANDIDATES, SIGNALS = MOST_CANDIDATES, Blend.SIGNALS + advice.NAMES
     STARTER = Path(__file__).with_name("starter.json")
 
     def __init__(self, table: PostTable, settings: BlendSettings, meanings: Meanings) -> None:

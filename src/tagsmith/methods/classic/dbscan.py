@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from tagsmith.compiled import Array, grown
+from tagsmith.compiled import Array, grown, unit
 from tagsmith.methods.classic.arrays import Weighted, counts_of
 from tagsmith.methods.classic.base import TextSettings
 from tagsmith.methods.classic.density import clusters_of, distances, mean_nearest_distance
@@ -62,14 +62,14 @@ class Dbscan(Reading):
         words = WordVectors(arrays["words"], arrays["vectors"].astype(np.float32))
         model = cls(posts, settings, words)
         model._eps = float(state.values["eps"])
-        prints = list(map(posts.fingerprint, range(len(posts))))
+        prints = posts.fingerprints().tolist()
         rows, points = model._placed(np.flatnonzero([each in saved for each in prints]))
         model._adopt(rows, points, np.array([saved[prints[row]] for row in rows], np.int64))
         return model
 
     def state(self) -> State:
         living = self._labels.alive[self._rows]
-        posts = np.array(list(map(self._table.fingerprint, self._rows[living].tolist())), np.int64)
+        posts = self._table.fingerprints()[self._rows[living]]
         arrays = {"words": self._words.digests, "vectors": self._words.vectors, "posts": posts}
         return State(arrays | {"clusters": self._clusters[living]}, {"eps": self._eps})
 
@@ -94,7 +94,7 @@ class Dbscan(Reading):
         rows, clusters = self._rows[living], self._clusters[living]
         sizes = np.bincount(clusters, minlength=len(self._rows))
         points = self._words.means(self._words_of_drafts(drafts))
-        for cosines in _unit(points) @ self._directions[: len(sizes)].T:
+        for cosines in unit(points) @ self._directions[: len(sizes)].T:
             facing = np.flatnonzero(cosines > 0)
             nearest, nearness = Weighted(facing, cosines[facing]).best(self._settings.clusters)
             # One cluster often holds half the posts, so a cluster's posts share its vote.
@@ -118,8 +118,4 @@ class Dbscan(Reading):
         members = np.flatnonzero(np.isin(self._clusters, clusters) & self._labels.alive[self._rows])
         places = clusters.searchsorted(self._clusters[members])
         sums = counts_of(places, members, (len(clusters), len(self._points))) @ self._points
-        self._directions[clusters] = _unit(sums)
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
+        self._directions[clusters] = unit(sums)

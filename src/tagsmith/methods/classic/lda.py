@@ -65,10 +65,10 @@ class Lda(Reading):
         by_post = np.split(topics, lengths.cumsum())[:-1]
         saved = dict(zip(state.arrays["posts"].tolist(), by_post, strict=True))
         lda = cls(posts, settings, count)
-        tokens = lda._tokens_of(range(len(posts)))
+        tokens, prints = lda._tokens_of(range(len(posts))), posts.fingerprints().tolist()
         for row, own in enumerate(tokens):
             # Another release of the stop words may leave a post with more tokens, or fewer.
-            if len(assigned := saved.get(posts.fingerprint(row), topics[:0])) == len(own):
+            if len(assigned := saved.get(prints[row], topics[:0])) == len(own):
                 lda._assigned[row] = assigned
         lda._count(list(lda._assigned), [tokens[row] for row in lda._assigned], 1)
         lda._add(np.setdiff1d(np.arange(len(posts)), list(lda._assigned)))
@@ -78,7 +78,7 @@ class Lda(Reading):
         assigned = self._assigned.values()
         return State(
             {
-                "posts": np.array(list(map(self._table.fingerprint, self._assigned)), np.int64),
+                "posts": self._table.fingerprints()[list(self._assigned)],
                 "lengths": np.array(list(map(len, assigned)), np.int32),
                 "topics": np.concatenate([np.zeros(0, np.int16), *assigned]),
             },

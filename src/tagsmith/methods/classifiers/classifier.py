@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from tagsmith.compiled import Array
+from tagsmith.compiled import Array, unit
 from tagsmith.methods.protocol import Scores
-from tagsmith.neural.encoder import Encoder, unit
+from tagsmith.neural.encoder import Encoder
 from tagsmith.post import Post
 from tagsmith.state import State, require
 from tagsmith.table import PostTable

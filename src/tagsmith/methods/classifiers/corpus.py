@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from tagsmith.compiled import Array
+from tagsmith.compiled import Array, unit
 from tagsmith.methods.hashet.preprocessing import Preprocessor
 from tagsmith.methods.hashet.space import DIMENSIONS, Space
 from tagsmith.methods.protocol import Progress
-from tagsmith.neural.encoder import unit
 from tagsmith.table import PostTable
 
 UNKNOWN = "[UNK]"

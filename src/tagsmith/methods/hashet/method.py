@@ -5,12 +5,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tagsmith.compiled import Array
+from tagsmith.compiled import Array, unit
 from tagsmith.methods.hashet.model import Model
 from tagsmith.methods.hashet.settings import HashetSettings
 from tagsmith.methods.hashet.trending import Trending
 from tagsmith.methods.protocol import Progress, Scores
-from tagsmith.neural.encoder import unit
 from tagsmith.post import Post
 from tagsmith.state import State
 from tagsmith.table import PostTable

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tagsmith.compiled import Array
+from tagsmith.compiled import Array, unit
 from tagsmith.methods.hashet.model import Model
 from tagsmith.methods.hashet.preprocessing import Preprocessor
 from tagsmith.methods.hashet.settings import HashetSettings
@@ -13,7 +13,6 @@ from tagsmith.methods.hashet.signs import with_signs
 from tagsmith.methods.hashet.space import Space
 from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.neural.descent import Split, best_device, seeded
-from tagsmith.neural.encoder import unit
 from tagsmith.neural.mapping import Mapping
 from tagsmith.neural.pretrained import Pretrained
 from tagsmith.neural.stages import train_head, train_stages

@@ -1,0 +1,132 @@
+"""Sixteen numbers as one value, for compiled code. LLVM maps it to the vectors that a CPU has.
+
+numba vectorises only long, simple loops. With these, `load(a) * 2 + load(b)` is a few instructions.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+WIDTH = 16
+FLOATS, CODES = ("f4", WIDTH), ("u4", WIDTH)  # as a record's fields
+Vector = Any
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"vector({item})")
+
+
+@register_model(_Vector)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Vector) -> None:
+        item = manager.lookup(kind.item).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(item, WIDTH))
+
+
+def _only_compiled() -> NoReturn:
+    raise TypeError("vectors exist in compiled code only")
+
+
+def load(array: Any, at: int = 0) -> Vector:
+    """`WIDTH` items of a contiguous array. Nothing checks that it has so many."""
+    _only_compiled()
+
+
+def store(array: Any, at: int, vector: Vector) -> None:
+    _only_compiled()
+
+
+def spread(number: Any) -> Vector:
+    """The number in every place, keeping its type."""
+    _only_compiled()
+
+
+def where(condition: Vector, yes: Vector, no: Vector) -> Vector:
+    _only_compiled()
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, *at: Any) -> Any:
+    data = builder.gep(
+        context.make_array(kind)(context, builder, array).data, at or [cgutils.intp_t(0)]
+    )
+    return builder.bitcast(data, context.get_value_type(_Vector(kind.dtype)).as_pointer())
+
+
+def _as_vector(context: Any, builder: Any, value: Any, kind: Any, wanted: _Vector) -> Any:
+    if isinstance(kind, _Vector):
+        return value
+    zeros = ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), None)
+    vector = ir.Constant(context.get_value_type(wanted), ir.Undefined)
+    item = context.cast(builder, value, kind, wanted.item)
+    return builder.shuffle_vector(
+        builder.insert_element(vector, item, cgutils.int32_t(0)), vector, zeros
+    )
+
+
+def _first_vector(*kinds: Any) -> Any:
+    return next((kind for kind in kinds if isinstance(kind, _Vector)), None)
+
+
+type_callable(load)(lambda _: lambda array, at=None: _Vector(array.dtype))
+type_callable(store)(lambda _: lambda array, at, vector: types.none)
+type_callable(spread)(lambda _: lambda number: _Vector(number))
+type_callable(where)(lambda _: lambda condition, yes, no: _first_vector(yes, no))
+
+
+@lower_builtin(load, types.Array)  # type: ignore[untyped-decorator]
+@lower_builtin(load, types.Array, types.Integer)  # type: ignore[untyped-decorator]
+def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.load(_address(context, builder, signature.args[0], *values), align=4)
+
+
+@lower_builtin(store, types.Array, types.Integer, _Vector)  # type: ignore[untyped-decorator]
+def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    builder.store(values[2], _address(context, builder, signature.args[0], *values[:2]), align=4)
+    return context.get_dummy_value()
+
+
+@lower_builtin(spread, types.Number)  # type: ignore[untyped-decorator]
+def _spread(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return _as_vector(context, builder, values[0], signature.args[0], signature.return_type)
+
+
+@lower_builtin(where, _Vector, types.Any, types.Any)  # type: ignore[untyped-decorator]
+def _where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    choices = zip(values[1:], signature.args[1:], strict=True)
+    return builder.select(
+        values[0], *(_as_vector(context, builder, *each, signature.return_type) for each in choices)
+    )
+
+
+def _define(function: Any, instruction: Callable[..., Any], gives: Any = None) -> None:
+    """An operator on two vectors, or on a vector and a number, which takes the vector's type."""
+
+    def typer(a: Any, b: Any) -> Any:
+        return _first_vector(a, b) and (gives or _first_vector(a, b))
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wanted, operands = _first_vector(*signature.args), zip(values, signature.args, strict=True)
+        return instruction(builder, *(_as_vector(context, builder, *o, wanted) for o in operands))
+
+    type_callable(function)(lambda _: typer)
+    lower_builtin(function, _Vector, _Vector)(emit)
+    lower_builtin(function, _Vector, types.Number)(emit)
+    lower_builtin(function, types.Number, _Vector)(emit)
+
+
+# Arithmetic and order are for floats. Equality and bits are for whole numbers.
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.iadd, ir.IRBuilder.fadd)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _Vector(types.boolean))
+_define(
+    operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), _Vector(types.boolean)
+)
