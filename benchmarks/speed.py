@@ -1,13 +1,13 @@
 """Time a method through Python and through the command line.
 
-    python benchmarks/speed.py FILE [--posts 110000] [--times 10] [--method blend]
+    python benchmarks/speed.py FILE [--posts 110000] [--times 10] [--method blend] [--runs 3]
 
 It takes the file's newest tagged posts, and holds the last 10,000 (a tenth at most) back as drafts.
-`--times` repeats the rest under new authors and dates: recombined posts, not new ones.
+`--times` repeats the rest under new authors and dates: recombined posts, not new ones. The model
+holds them all. Where a step is run several times, the best counts.
 """
 
 import argparse
-import json
 import os
 import resource
 import subprocess
@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from tagsmith import Post, Recommender, read_posts
+from tagsmith.store.entries import post_json
 from tagsmith.text.hashtags import without_hashtags
 
 
@@ -42,10 +43,10 @@ def latencies(function, items):
     return "median {:.3f} ms, p99 {:.3f} ms".format(*1000 * np.percentile(seconds, [50, 99]))
 
 
-def command(*arguments):
-    """The best of three runs, in seconds."""
+def command(runs, *arguments):
+    """In seconds."""
     line = [sys.executable, "-m", "tagsmith", *map(str, arguments)]
-    return min(timed(subprocess.run, line, check=True, capture_output=True)[1] for _ in range(3))
+    return min(timed(subprocess.run, line, check=True, capture_output=True)[1] for _ in range(runs))
 
 
 def as_drafts(posts):
@@ -68,12 +69,13 @@ def repeated(posts, times):
 
 
 def main():
-    args = parse_flags(__doc__, posts=110_000, times=1, method="blend")
+    args = parse_flags(__doc__, posts=110_000, times=1, method="blend", runs=3)
     past, future, drafts = held_out(args.file, args.posts)
     held = len(drafts)
 
     Recommender.train(past[:500], args.method).suggest("compile first")
-    model, seconds = timed(Recommender.train, repeated(past, args.times), args.method)
+    posts, most = repeated(past, args.times), max(len(past) * args.times + held, 1_000_000)
+    model, seconds = timed(Recommender.train, posts, args.method, max_posts=most)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(f"train         {seconds:.1f} s for {model.post_count:,} posts, peak {peak:.1f} GB")
     seconds = min(timed(model.suggest_many, drafts)[1] for _ in range(3))
@@ -87,13 +89,14 @@ def main():
             f"save          {timed(model.save, path)[1]:.2f} s, {path.stat().st_size / 1e6:.0f} MB"
         )
         print(f"load          {timed(Recommender.load, path)[1]:.2f} s")
-        print(f"CLI --help    {command('--help'):.2f} s")
-        print(f"CLI suggest   {command('suggest', path, drafts[0].text):.2f} s")
-        rows = [json.dumps({"text": d.text, "author": d.author}) + "\n" for d in drafts] * 10
-        file.write_text("".join(rows))
-        seconds = command("tag", path, file, "-o", Path(folder, "out.jsonl"))
+        print(f"CLI --help    {command(3, '--help'):.2f} s")
+        print(f"CLI suggest   {command(args.runs, 'suggest', path, drafts[0].text):.2f} s")
+        rows, took = [post_json(draft) + "\n" for draft in drafts] * (300_000 // held), []
+        for some in (rows[:1], rows):
+            file.write_text("".join(some), "utf-8")
+            took.append(command(args.runs, "tag", path, file, "-o", Path(folder, "out.jsonl")))
         print(
-            f"CLI tag       {len(rows) / seconds:,.0f} posts/s over {len(rows):,}, start included"
+            f"CLI tag       {len(rows) / (took[1] - took[0]):,.0f} posts/s, after {took[0]:.1f} s"
         )
 
     numbered = [Post(p.text, p.author, p.created_at, id=i) for i, p in enumerate(future)]

@@ -4,7 +4,7 @@
     python benchmarks/train_starter.py blend-deep FILE...   # goes on from blend's
 
 It reads only the oldest three quarters of each file, which leaves the rest for tuning and testing.
-From those it cuts communities of every size, and single accounts.
+From those it cuts communities of every size and pace, and single accounts.
 """
 
 import json
@@ -28,10 +28,10 @@ SIZES = {
     "blend": [
         (10, 100, 20),
         (60, 80, 100),
-        (500, 30, 500),
+        (500, 50, 600),
         (5000, 12, 3000),
         (30_000, 3, 12_000),
-        (80_000, 4, 20_000),
+        (80_000, 4, 18_000),
     ],
     "blend-deep": [
         (10, 15, 20),
@@ -49,8 +49,11 @@ FLOODED, FLOODER = 0.2, "the flooder"  # real corpora have too few floods to lea
 
 def communities(posts, sizes, rng):
     for size, count, examples in sizes:
-        for start in rng.integers(0, max(len(posts) - size, 1), count):
-            community = posts[start : start + size]
+        for _ in range(count):
+            # Small communities are often slow ones, whose tags lie idle for months.
+            step = int(max(len(posts) / size, 1) ** rng.random()) if size <= 5000 else 1
+            start = rng.integers(0, max(len(posts) - size * step, 1))
+            community = posts[start::step][:size]
             if community[0].author and size <= 5000 and rng.random() < FLOODED:
                 community = flooded(community, rng)
             yield community, min(examples, 2 * len(posts))

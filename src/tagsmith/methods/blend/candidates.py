@@ -9,7 +9,7 @@ from tagsmith.compiled import Array, kernel, part, prefetch, record
 from tagsmith.methods.blend.batch import Batch, keys_of, tags_in, tokens_of
 from tagsmith.methods.blend.grams import note_grams
 from tagsmith.methods.blend.index import Index, look_up
-from tagsmith.methods.blend.linear import LEAST_POSTS, list_inputs
+from tagsmith.methods.blend.linear import list_inputs
 from tagsmith.methods.blend.links import ROWS, place_of, sum_links
 from tagsmith.methods.blend.network import UNIT
 from tagsmith.methods.blend.phrases import expect_phrases, gather_phrases
@@ -92,7 +92,7 @@ def find_candidates(
     for i in range(start, stop):
         tokens, words = tokens_of(batch, i), batch.words[batch.token_bounds[i] :]
         slots = work.slots[: look_up(index, batch, i, work.slots)]
-        inputs = work.inputs[: list_inputs(index, slots, LEAST_POSTS, work.inputs)]
+        inputs = work.inputs[: list_inputs(index, slots, False, work.inputs)]
         expect_phrases(index, tokens, words)
         gather_votes(index, keys_of(batch, i), batch.heads[i].author, work)
         gather_leaders(index, inputs, work)

@@ -33,13 +33,16 @@ TRAFFIC_MEMORY = 50_000  # posts
 KINSHIP = 2.0  # what a related tag's score counts against a lane, where usual traffic counts 1
 NEWCOMER = 10.0  # uses that a new tag is expected to bring
 STANDING_MEMORY = 50  # uses
-LEAST_POSTS = 3  # of a term, before it gets links. Most never have so many, and their posts vote.
+# A term gets links after its first post, or after two or three once there are many posts. Most
+# terms never have so many, and their posts vote.
+MANY_POSTS, MOST_WAITED = 6000, 3
 
 
 @part
-def list_inputs(index: Index, slots: Array, least_posts: int, inputs: Array) -> int:
+def list_inputs(index: Index, slots: Array, is_review: bool, inputs: Array) -> int:
     """Write the terms that the model reads, scaled to length 1, and return their number."""
     count, squares, posts = 0, np.float32(0.25), index.totals[0].posts
+    least_posts = min(1 + posts // MANY_POSTS, MOST_WAITED) + is_review
     for slot in slots:
         term, own = index.terms[slot], inputs[count]
         own.slot, own.first_row, own.row_mask = slot, term.first_row, max(term.rows, 1) - 1

@@ -25,7 +25,7 @@ from tagsmith.methods.blend.index import (
     remove_posts,
     room_needed,
 )
-from tagsmith.methods.blend.linear import LEAST_POSTS, descend, list_inputs, news_value
+from tagsmith.methods.blend.linear import descend, list_inputs, news_value
 from tagsmith.methods.blend.links import INPUT, LEADERS, ROWS
 from tagsmith.methods.blend.terms import TERM
 from tagsmith.table import PostTable
@@ -148,7 +148,7 @@ def add_posts(
         if task == LEARN:
             post.news = news_value(index, batch.heads[i], tags)
         if task != INDEX:
-            count = list_inputs(index, slots, LEAST_POSTS + (task == REVIEW), inputs)
+            count = list_inputs(index, slots, task == REVIEW, inputs)
             descend(index, inputs[:count], tags, post.news, task == REVIEW, scratch.leaders)
         if task != REVIEW:
             add_post(index, batch, i)

@@ -21,6 +21,7 @@ from tagsmith.methods.blend.candidates import (
 )
 from tagsmith.methods.blend.drafts import drafts_of
 from tagsmith.methods.blend.index import Index
+from tagsmith.methods.blend.linear import MANY_POSTS
 from tagsmith.methods.blend.memory import LEARN, REVIEW, ROWS_AT_ONCE, Memory, Scratch, add_posts
 from tagsmith.methods.blend.network import Examples
 from tagsmith.methods.blend.workspace import Workspace, workspace_for
@@ -31,7 +32,7 @@ from tagsmith.table import PostTable
 UP_TO_DATE = 0.35  # of the examples. The others meet a memory that has fallen behind,
 LONGEST_LAG = 0.12  # by up to this share of the table
 DRAFTS_A_POST = 3  # at most, on average
-SKEW = 5  # late posts are likelier examples: they meet a memory like the finished one
+SKEW = 4  # late posts are likelier examples: they meet a memory like the finished one
 
 
 class Plan(NamedTuple):
@@ -136,9 +137,9 @@ def _strides(table: PostTable, plan: Plan, rng: np.random.Generator) -> Iterator
         rows = range(len(table))[rows.stop :][: min(max(rows.stop // 10, 20), ROWS_AT_ONCE)]
         due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))
         drafts, answers = drafts_of(table, plan.rows[due].tolist(), rng)
-        # Earlier posts again, or the linear model would know the latest weeks alone. Early on,
-        # little of that would last.
-        reviews = int(len(rows) * (rows.stop / len(table)) ** 2)
+        # Earlier posts again, or the linear model would know the latest weeks alone. Early in a
+        # large table, little of that would last.
+        reviews = int(len(rows) * max((rows.stop / len(table)) ** 2, rows.stop < MANY_POSTS))
         reviewed = batch_of_rows(table, rng.integers(0, rows.stop, reviews).tolist())
         asked = batch_of_drafts(table, drafts)
         yield Stride(rows, batch_of_rows(table, rows), reviewed, due, drafts, asked, answers)
