@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Literal
 
@@ -21,7 +21,7 @@ from tagsmith.text.keys import tag_key
 from tagsmith.text.platforms import Platform
 
 Expansion = Literal["local", "global"]
-Found = tuple[str, str | None, float]  # a tag's key, its spelling if it is coined, and its score
+Found = tuple[str, float]  # a tag's key or, if it is coined, its spelling; and its score
 Pick = tuple[int, str, float]  # a tag's number or NO_TAG, how it is shown, and its score
 OWN_ODDS = 2  # a tag that the house's own accounts have used has this many times the odds
 RESCORED = 200  # the best candidates whose scores the rules may change
@@ -70,7 +70,7 @@ class Ranking:
             if request.prefix is not None or typed[row] or draft.text.strip():
                 taken = list(map(tag_key, typed[row]))
                 if not request.as_is and (campaigns := self.house.campaigns(draft)):
-                    found = chain(((key, None, 1.0) for key in campaigns), found)
+                    found = chain(((key, 1.0) for key in campaigns), found)
                 picks = self._best(found, count, taken, draft)
                 if request.expand and request.expansion == "local":
                     picks = self._with_neighbours(picks, scores, row, taken, draft)
@@ -112,37 +112,34 @@ class Ranking:
         for column, tag, score in chain(cells, _further(scores, row, depth)):
             if score <= 0:
                 return
-            if tag == NO_TAG and scores.coin:
-                coined = scores.coin(row, column)
-                yield tag_key(coined), coined, score
-            else:
-                yield keys[tag], None, score
+            yield scores.coin(row, column) if tag == NO_TAG and scores.coin else keys[tag], score
 
     def _rescored(self, found: Iterator[Found], favours_own: bool) -> Iterator[Found]:
         """Aliases pool their chances, and the tags of the house's own accounts gain."""
         house, merged = self.house, dict[str, Found]()
-        for _, (key, coined, score) in zip(range(RESCORED), found, strict=False):
-            key = house.verdict(key).key
-            other = merged[key][2] if key in merged else 0
-            merged[key] = key, coined, score + other - score * other
-        for key, coined, score in merged.values():
+        for name, score in islice(found, RESCORED):
+            key = house.verdict(house.key_of(name)).key
+            other = merged[key][1] if key in merged else 0
+            merged[key] = name, score + other - score * other
+        for key, (name, score) in merged.items():
             if favours_own and house.is_used_by(key, house.table.own_author):
-                merged[key] = key, coined, OWN_ODDS * score / (1 + (OWN_ODDS - 1) * score)
-        return chain(sorted(merged.values(), key=lambda each: -each[2]), found)
+                merged[key] = name, OWN_ODDS * score / (1 + (OWN_ODDS - 1) * score)
+        return chain(sorted(merged.values(), key=lambda each: -each[1]), found)
 
     def _best(
         self, found: Iterable[Found], count: int, taken: list[str], draft: Post
     ) -> list[Pick]:
         """The first `count` that may be offered together, beside the tags that are `taken`."""
         house, request = self.house, self.request
-        as_is, prefix, platform = request.as_is, request.prefix, request.platform
+        as_is, prefix, platform = bool(request.as_is), request.prefix, request.platform
         seen = set()
         for key in taken:
             seen.add(house.verdict(key).key if as_is else house.verdict(key).skeleton)
         room = platform.left(draft.text.rstrip()) if platform else 0
         picks: list[Pick] = []
-        for own_key, coined, score in found if count else ():
-            if not (offer := house.offer(own_key, coined, as_is)):
+        offers = house.offers[as_is]
+        for name, score in found if count else ():
+            if not (offer := offers[name]):
                 continue
             key, likeness, tag, shown, is_unfit = offer
             if likeness in seen or (prefix and not key.startswith(prefix)):
@@ -176,7 +173,7 @@ class Ranking:
                 expanded.setdefault(shown, (other, shown, own.item(0) if len(own) else guess))
         # Each was fit to offer alone. Together they may be too alike, or too long.
         ordered = sorted(expanded.values(), key=lambda pick: -pick[2])
-        found = ((tag_key(shown), shown[1:], score) for _, shown, score in ordered)
+        found = ((shown[1:], score) for _, shown, score in ordered)
         return self._best(found, len(ordered), taken, draft)
 
     def _decayed(self, picks: list[Pick], draft: Post) -> list[Pick]:

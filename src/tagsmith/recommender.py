@@ -365,7 +365,8 @@ class Recommender:
                 self._house = House(self.rules, table)
                 raise
             finally:
-                self._house.offer.cache_clear()
+                for offers in self._house.offers.values():
+                    offers.clear()
 
     def _rebuilt(self, posts: int, own: Sequence[str] | None = None) -> tuple[PostTable, Method]:
         table = self._table.newest(posts, own)

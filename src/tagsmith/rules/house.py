@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from tagsmith.post import Post
@@ -29,11 +29,25 @@ class Verdict(NamedTuple):
 Offer = tuple[str, str, int, str, bool]
 
 
+class _Offers(dict[str, Offer | None]):
+    """Remembers, with none of an LRU cache's writes, which threads would contend over."""
+
+    def __init__(self, work_out: Callable[[str], Offer | None]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, name: str) -> Offer | None:
+        if len(self) > REMEMBERED:
+            self.clear()
+        offer = self[name] = self._work_out(name)
+        return offer
+
+
 class House:
     def __init__(self, rules: Rules, table: PostTable) -> None:
         self.rules, self.table = rules, table
         self.verdict = lru_cache(REMEMBERED)(self._verdict)
-        self.offer = lru_cache(REMEMBERED)(self._offer)  # whoever changes the table clears it
+        # By `as_is`, then by name. Whoever changes the table clears them.
+        self.offers = {as_is: _Offers(partial(self._offer, as_is)) for as_is in (False, True)}
         self._campaigns = {self._meant(tag_key(tag)): day for tag, day in rules.campaigns.items()}
         named = (*rules.aliases.values(), *rules.campaigns, *rules.spellings)
         self._spellings = {tag_key(spelling): spelling for spelling in named}
@@ -78,6 +92,10 @@ class House:
         counted = [self.table.authors_of(tag) for tag in self.numbers(key)]
         return len(counted[0] if len(counted) == 1 else set().union(*counted))
 
+    def key_of(self, name: str) -> str:
+        """A name is a tag's key, or the spelling of one that is coined."""
+        return name if name in self.table.vocabulary.numbers else tag_key(name)
+
     def author_of(self, draft: Post) -> int | None:
         return self.table.author_numbers.get(draft.author or "")
 
@@ -110,16 +128,16 @@ class House:
         sample = map(self.table.text, rows[:: len(rows) // LANGUAGE_SAMPLE + 1])
         return OffensiveWords(sample).are_in
 
-    def _offer(self, key: str, coined: str | None, as_is: bool) -> Offer | None:
+    def _offer(self, as_is: bool, name: str) -> Offer | None:
         """None for a tag that is barred."""
-        meant, spelling, likeness, is_barred = self._verdict(key)
+        meant, spelling, likeness, is_barred = self._verdict(self.key_of(name))
         if is_barred:
             return None
         vocabulary = self.table.vocabulary
         tag = vocabulary.numbers.get(meant, NO_TAG)
         if tag == NO_TAG and spelling and (alias := self.most_used(meant)) is not None:
             tag = alias  # the community knows it by another name
-        shown = f"#{spelling or coined}" if spelling or tag == NO_TAG else vocabulary.shown(tag)
+        shown = f"#{spelling or name}" if spelling or tag == NO_TAG else vocabulary.shown(tag)
         if as_is:
             return meant, meant, tag, shown, False
         return meant, likeness, tag, shown, self.is_unfit(meant, shown)
