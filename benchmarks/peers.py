@@ -171,10 +171,11 @@ def main(split, *names):
     for turn in range(max(ROUNDS.values())):
         for name in (name for name in runs if turn < ROUNDS[name]):
             python = sys.executable if name == "tagsmith" else peers_python()
-            output = subprocess.check_output(
-                [python, __file__, "--measure", name, split], text=True
-            )
-            runs[name].append(list(map(float, output.splitlines()[-1].split())))
+            line = [python, __file__, "--measure", name, split]
+            run = subprocess.run(line, capture_output=True, text=True)  # the peers chatter
+            if run.returncode:
+                sys.exit(run.stderr)
+            runs[name].append(list(map(float, run.stdout.splitlines()[-1].split())))
     print(f"{'':9} {'training, s':>20} {'posts/s':>26} {'recall@5':>9} {'P@1':>6}")
     for name, own in runs.items():
         training, rate, recall, precision = zip(*own, strict=True)
