@@ -79,7 +79,7 @@ def _all_posts(index: Index, work: Workspace, at: int) -> Array:
 def _window_size(kind: int, count: int, posts: int) -> int:
     if kind <= NAME:
         is_telling = count <= WINDOW or rarity(count, posts) >= COMMON
-        return WORD_WINDOW * (count <= WORD_WINDOW if kind == STEM else is_telling)
+        return WORD_WINDOW if (count <= WORD_WINDOW if kind == STEM else is_telling) else 0
     return int(WINDOWS[kind])
 
 
