@@ -228,7 +228,7 @@ class PostTable:
         if not waiting:
             return
         posts, tags = zip(*waiting.values(), strict=True)
-        first, rows, accounts = len(self.alive), self._rows, self._account_numbers
+        first, rows = len(self.alive), self._rows
         for row, identity in enumerate(waiting, first):
             rows[identity] = (*rows[identity], row) if identity in rows else (row,)
         self._identities.extend(waiting)
@@ -236,10 +236,7 @@ class PostTable:
         self._living += len(posts)
         self.alive += b"\1" * len(posts)
         names = [post.author or "" for post in posts]
-        for name in names:
-            if name and name not in accounts:
-                self._account_number(name)
-        self._accounts.extend(map(accounts.get, names, repeat(NOBODY)))
+        self._accounts.extend(self._account_number(name) if name else NOBODY for name in names)
         self.authors.extend(map(self.author_numbers.get, names, repeat(NOBODY)))
         spellings = list(map(sys.intern, chain.from_iterable(tags)))
         self._spellings += spellings

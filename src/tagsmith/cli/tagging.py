@@ -1,6 +1,5 @@
 """`tag`."""
 
-import gc
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -83,7 +82,6 @@ def tag(
         k, min_score, expand, expansion, decay, platform, topics, rule, min_confidence
     )
     sys.setswitchinterval(0.001)  # or kernels would idle while rows are read and written
-    gc.set_threshold(50_000)  # or a batch's rows would live long enough to set off full sweeps
     if cluster or len(files) > 1 or output.endswith("/") or Path(output).is_dir():
         if output == "-" or findings:
             raise InputError("several files, or a cluster, need -o FOLDER, and give no findings")

@@ -68,7 +68,7 @@ class Memory:
         starts = range(0, len(rows), ROWS_AT_ONCE)
         batches = (batch_of_rows(self.table, rows[at : at + ROWS_AT_ONCE]) for at in starts)
         for batch in ahead(batches) if len(starts) > 1 else batches:
-            self.add(batch, 0, len(batch.heads), task)
+            self.add(batch, task)
 
     def make_room(self) -> None:
         """For the table's new rows and tags."""
@@ -82,7 +82,8 @@ class Memory:
                 post_tags=grown(index.post_tags, len(table.tags)),
             )
 
-    def add(self, batch: Batch, start: int, stop: int, task: int = LEARN) -> None:
+    def add(self, batch: Batch, task: int) -> None:
+        start, stop = 0, len(batch.heads)
         while (start := add_posts(self.index, batch, start, stop, task, self.scratch)) < stop:
             self.grow()
 

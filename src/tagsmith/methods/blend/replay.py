@@ -84,7 +84,7 @@ def replay(
             due = stride.posts, stride.asked, moments - stride.rows.start, done
             while not _learn_and_ask(memory.index, *due, memory.scratch, ANY_TAG, work, out):
                 memory.grow()
-            memory.add(stride.reviewed, 0, len(stride.reviewed.heads), REVIEW)
+            memory.add(stride.reviewed, REVIEW)
             further = advice.signals(out.found)
             recorded.append(recorder.submit(_record, memory.index, stride, out, further, examples))
             progress(stride.rows.stop / len(table))
