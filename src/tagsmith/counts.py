@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from tagsmith.post import Post, in_chunks, spellings_of
-from tagsmith.posts.table import NOBODY
+from tagsmith.posts.constants import NOBODY
 from tagsmith.posts.vocabulary import Vocabulary
 from tagsmith.rules import Policy
 from tagsmith.text.keys import each_tag_once

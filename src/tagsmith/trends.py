@@ -9,7 +9,7 @@ import numpy as np
 
 from tagsmith.post import Post
 from tagsmith.posts.changes import table_of
-from tagsmith.posts.table import NOBODY, SECONDS_A_DAY, USUAL_TAGS
+from tagsmith.posts.constants import NOBODY, SECONDS_A_DAY, USUAL_TAGS
 from tagsmith.rules import Policy, Rules
 from tagsmith.support.arrays import Array, runs
 from tagsmith.text.keys import tag_key

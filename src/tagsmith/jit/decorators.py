@@ -17,7 +17,7 @@ from tagsmith.support.folders import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Every file whose functions or constants a kernel may have compiled into it.
-SOURCES = "jit posts/table.py posts/vocabulary.py text lexicon methods/blend methods/blend_deep"
+SOURCES = "jit posts/constants.py text lexicon methods/blend methods/blend_deep"
 
 
 def checksum_of_sources(package: Path) -> int:

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tagsmith.errors import InputError, UnsupportedError
 from tagsmith.post import Post
+from tagsmith.posts.constants import NO_TAG as NO_TAG
 from tagsmith.posts.table import PostTable
-from tagsmith.posts.vocabulary import NO_TAG as NO_TAG
 from tagsmith.support.arrays import Array
 from tagsmith.support.state import State
 

@@ -6,10 +6,10 @@ from typing import TypeVar
 import numpy as np
 
 from tagsmith.post import account_key
+from tagsmith.posts.constants import NOBODY
 from tagsmith.posts.identity import author_key
 from tagsmith.support.arrays import Array
 
-NOBODY = -1  # in place of a number
 Default = TypeVar("Default")
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.posts.authors import NOBODY
+from tagsmith.posts.constants import NOBODY
 from tagsmith.posts.identity import LAST_TIME
 from tagsmith.support.arrays import Array
 from tagsmith.support.state import State, require

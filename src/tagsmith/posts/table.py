@@ -13,8 +13,8 @@ from typing import Any, Self
 import numpy as np
 
 from tagsmith.post import ArrivalTime, Post
-from tagsmith.posts.authors import NOBODY as NOBODY
 from tagsmith.posts.authors import Authors
+from tagsmith.posts.constants import NOBODY
 from tagsmith.posts.identity import Keyed, digest, keyed, seconds_of
 from tagsmith.posts.lookup import RowsByKey
 from tagsmith.posts.saved import GONE, PLAIN, Renumbering, check_columns, numbered_afresh
@@ -25,8 +25,6 @@ from tagsmith.support.arrays import Array, runs
 from tagsmith.support.state import Pieces, State, require
 from tagsmith.text.hashtags import without_hashtags
 
-SECONDS_A_DAY = 86_400.0
-USUAL_TAGS = 5  # a post with more counts for less towards each
 UNDATED_STEP = 60.0  # seconds on the clock between posts, until one comes with a date
 CLOCK_SKEW = 600.0  # a date further ahead than this is wrong, and must not move "now"
 IS_NUMBERED, IS_DATED_ON_ARRIVAL, LISTS_TAGS = 1, 2, 4  # a row's flags

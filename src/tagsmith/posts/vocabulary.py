@@ -10,8 +10,6 @@ import numpy as np
 from tagsmith.support.arrays import Array
 from tagsmith.text.keys import preferred_spelling, tag_key
 
-NO_TAG = -1  # in place of a number
-
 
 class _Uses(dict[int, dict[str, int]]):
     """By tag, then by spelling. Those given at the start are sorted out when they are asked for."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from tagsmith.methods.protocol import NO_TAG, Dates, Method, Relates, Scores, able
 from tagsmith.post import Post, spellings_of
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.ranking.cells import ROOM, Cells, best_columns, chosen
 from tagsmith.ranking.request import Request
 from tagsmith.rules import Policy

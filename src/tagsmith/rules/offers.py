@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagsmith.posts.vocabulary import NO_TAG
+from tagsmith.posts.constants import NO_TAG
 from tagsmith.support.arrays import Array, grown, record
 from tagsmith.text.keys import tag_key
 from tagsmith.text.platforms import Platform

@@ -15,7 +15,8 @@ from tagsmith.methods.hashet.space import DIMENSIONS, Space
 from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.post import Post
 from tagsmith.posts.changes import table_of
-from tagsmith.posts.table import NOBODY, PostTable
+from tagsmith.posts.constants import NOBODY
+from tagsmith.posts.table import PostTable
 from tagsmith.sources import as_posts
 from tagsmith.support.arrays import Array, unit
 from tagsmith.support.cache import Cache, hashed

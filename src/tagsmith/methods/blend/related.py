@@ -5,7 +5,7 @@ import numpy as np
 from tagsmith.methods.blend.evidence.explanation import NEWEST, posts_with
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.protocol import Scores
-from tagsmith.posts.table import USUAL_TAGS
+from tagsmith.posts.constants import USUAL_TAGS
 from tagsmith.support.arrays import runs
 
 ENOUGH_AUTHORS = 3  # a pair that fewer have used counts for less

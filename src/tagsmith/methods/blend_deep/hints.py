@@ -16,7 +16,7 @@ from tagsmith.methods.blend.index.terms import TAG, key_of
 from tagsmith.methods.blend_deep.classifier import Classifier
 from tagsmith.methods.blend_deep.embeddings import Embeddings
 from tagsmith.methods.protocol import NO_TAG
-from tagsmith.posts.table import NOBODY
+from tagsmith.posts.constants import NOBODY
 from tagsmith.support.arrays import Array
 
 Votes = dict[int, float]

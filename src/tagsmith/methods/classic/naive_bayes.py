@@ -10,7 +10,8 @@ from tagsmith.methods.classic.arrays import Weighted, extended, rows_of, with_va
 from tagsmith.methods.classic.base import TextSettings
 from tagsmith.methods.classic.indexed import Indexed
 from tagsmith.post import Post
-from tagsmith.posts.table import NOBODY, PostTable
+from tagsmith.posts.constants import NOBODY
+from tagsmith.posts.table import PostTable
 from tagsmith.support.arrays import Array
 
 

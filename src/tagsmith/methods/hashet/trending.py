@@ -3,7 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from tagsmith.posts.table import SECONDS_A_DAY, PostTable
+from tagsmith.posts.constants import SECONDS_A_DAY
+from tagsmith.posts.table import PostTable
 
 
 class Trending:

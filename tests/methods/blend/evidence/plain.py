@@ -15,7 +15,8 @@ from tagsmith.methods.blend.evidence.phrases import MOST_SPELLED_WORDS
 from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON, NONE
 from tagsmith.methods.blend.index import encoding, terms
 from tagsmith.methods.blend.index.links import LANES, tag_in
-from tagsmith.posts.table import SECONDS_A_DAY, USUAL_TAGS, PostTable
+from tagsmith.posts.constants import SECONDS_A_DAY, USUAL_TAGS
+from tagsmith.posts.table import PostTable
 from tagsmith.text import scanner
 from tagsmith.text.hashing import letter_hashes
 

@@ -28,7 +28,7 @@ from tagsmith.methods.blend.index.layout import (
 )
 from tagsmith.methods.blend.index.names import NO_YEAR
 from tagsmith.methods.blend.index.terms import KIND_MASK, key_of
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array, Record
 from tagsmith.text.hashing import BASE
 

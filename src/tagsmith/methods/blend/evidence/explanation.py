@@ -11,7 +11,7 @@ from tagsmith.methods.blend.index.indexer import Indexer
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.terms import TAG, key_of, slot_of
 from tagsmith.post import Post
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array, Record
 
 NEWEST = 2000  # of a word's or a tag's posts, enough to tell what it goes with

@@ -8,7 +8,7 @@ from tagsmith.methods.blend.evidence.source import MINUTES, Draft, Signal, Sourc
 from tagsmith.methods.blend.index import terms
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.terms import KIND_MASK
-from tagsmith.posts.table import NOBODY, SECONDS_A_DAY
+from tagsmith.posts.constants import NOBODY, SECONDS_A_DAY
 
 LONGEST_GAP = 365 * SECONDS_A_DAY  # beyond it, a model is simply stale
 

@@ -18,7 +18,7 @@ from tagsmith.methods.blend.index.layout import (
     postings_of,
 )
 from tagsmith.methods.blend.index.terms import key_of
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array
 from tagsmith.text.wording import counted
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tagsmith.jit import inline, inline_slice, prefetch
 from tagsmith.methods.blend.index.layout import Index, listed
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array
 
 TURNS = 8  # the posts that another author may have in one window

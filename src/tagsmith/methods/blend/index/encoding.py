@@ -14,7 +14,8 @@ from tagsmith.lexicon.vectors import dot, embed
 from tagsmith.methods.blend.index import terms
 from tagsmith.methods.blend.index.terms import key_of, use_key
 from tagsmith.post import Post, spellings_of
-from tagsmith.posts.table import NOBODY, SECONDS_A_DAY, PostTable
+from tagsmith.posts.constants import NOBODY, SECONDS_A_DAY
+from tagsmith.posts.table import PostTable
 from tagsmith.support.arrays import Array, Record, record, runs
 from tagsmith.text import scanner
 from tagsmith.text.hashing import letter_hash, mix

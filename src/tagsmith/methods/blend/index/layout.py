@@ -9,7 +9,7 @@ from tagsmith.jit.simd import WIDTH
 from tagsmith.lexicon.tables import DIMENSIONS
 from tagsmith.methods.blend.index.links import LANES, ROW, ROWS
 from tagsmith.methods.blend.index.terms import ROOMS, TERM, slot_of
-from tagsmith.posts.table import SECONDS_A_DAY, USUAL_TAGS
+from tagsmith.posts.constants import SECONDS_A_DAY, USUAL_TAGS
 from tagsmith.support.arrays import Array, Record, record
 
 # The time in which a use decays to 1/e: about an hour, a day, ten days and two months.

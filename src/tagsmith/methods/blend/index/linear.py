@@ -25,7 +25,7 @@ from tagsmith.methods.blend.index.links import (
     sum_weights,
 )
 from tagsmith.methods.blend.index.terms import AUTHOR, WEIGHTED, is_of, key_of, rarity
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array, Record
 
 LEARNING_RATE = 18.0

@@ -36,7 +36,7 @@ from tagsmith.methods.blend.index.terms import (
     slot_of,
     use_key,
 )
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array, Record
 
 # A term's links are learned again each time it has lost about a sixteenth of its posts. One with

@@ -5,7 +5,7 @@ from collections import Counter
 
 from tagsmith.methods.blend.evidence.calendar import GRACE, LEEWAY, WINDOW
 from tagsmith.methods.blend.index.layout import DAYS_A_YEAR
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 
 
 def of_candidate(case, tag):

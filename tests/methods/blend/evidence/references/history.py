@@ -1,4 +1,4 @@
-from tagsmith.posts.table import SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 
 
 def of_candidate(case, tag):
