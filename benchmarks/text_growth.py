@@ -18,7 +18,7 @@ from tagsmith.post import LONGEST_POST, account_key
 from tagsmith.sources import as_posts
 from tagsmith.sources.platforms.mastodon import read_status
 from tagsmith.text.hashtags import without_hashtags
-from tagsmith.text.keys import camel_case, skeleton, tag_key
+from tagsmith.text.keys import camel_case, skeletons, tag_key
 from tagsmith.text.platforms import PLATFORMS
 
 PIECES = [
@@ -29,7 +29,7 @@ PIECES = [
 CELLS = ("text", "author", "id", "date", "hashtags", "lang", "likes", "visibility", "remark")
 WORK = {
     "tags": lambda text: Post(text).tags,
-    "keys": lambda text: (skeleton(tag_key(text)), account_key(text), camel_case([text])),
+    "keys": lambda text: (skeletons([tag_key(text)]), account_key(text), camel_case([text])),
     "without_hashtags": lambda text: without_hashtags([text], [True]),
     "status": lambda text: read_status(
         {"content": text, "visibility": "public", "tags": [{"name": "a"}]}

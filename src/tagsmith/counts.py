@@ -26,14 +26,14 @@ class TagCount:
 def count_tags(policy: Policy) -> list[TagCount]:
     """An alias counts with the tag that it means."""
     table, rows = policy.table, dict[str, set[int]]()
-    meant = [policy.verdict(key).key for key in table.vocabulary.keys]
+    meant = policy.meant(table.vocabulary.keys)
     for row in table.living_rows():
         for tag in table.tags_of(row):
             rows.setdefault(meant[tag], set()).add(row)
     counts = []
     for key, own in rows.items():
         shown, authors = policy.shown(key), {table.authors[row] for row in own} - {NOBODY}
-        verdicts = policy.verdict(key).is_barred, policy.is_offensive(shown)
+        verdicts = bool(policy.barred([key])), policy.offensive_words.are_in(shown)
         counts.append(TagCount(shown, len(own), len(authors), *verdicts))
     return sorted(counts, key=lambda count: (-count.posts, count.tag))
 

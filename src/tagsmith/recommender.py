@@ -46,7 +46,7 @@ from tagsmith.posts.identity import author_key
 from tagsmith.posts.table import PostTable
 from tagsmith.posts.tally import Tally
 from tagsmith.posts.tombstones import Tombstones
-from tagsmith.ranking import Expansion, Ranking, Request
+from tagsmith.ranking import Expansion, Ranked, Ranking, Request
 from tagsmith.rules import Policy, Rules
 from tagsmith.rules.rules import keys_in
 from tagsmith.sources import as_posts
@@ -60,7 +60,7 @@ from tagsmith.text.keys import tag_key
 from tagsmith.text.platforms import platform_named
 from tagsmith.trends import Day, Trend, history_of, trends_in
 
-DRAFTS_AT_ONCE = 128  # their signals fit a core's cache
+DRAFTS_AT_ONCE = 128  # unless a method takes more; each may have a score for every tag
 MOST_ROWS = 1.25  # times `max_posts`, dead ones included
 RETRAINED_SHARE = 0.03  # of the posts: once so many are forgotten, a quick method trains afresh
 MOST_COMPLETIONS = 2000  # the most used tags with a prefix; only these are weighed
@@ -216,11 +216,25 @@ class Recommender:
     ) -> list[list[Suggestion]]:
         """What `suggest` gives for each draft, worked out on every core."""
         suggest = partial(self._suggest, self._request(k, min_score, **options))
-        chunks = list(in_chunks(as_posts(drafts), DRAFTS_AT_ONCE))
+        chunks = self.shared_out(list(as_posts(drafts)))
         if len(chunks) < 2:
             return list(chain.from_iterable(map(suggest, chunks)))
         with uncollected(), ThreadPoolExecutor(cores()) as pool:
             return list(chain.from_iterable(pool.map(suggest, chunks)))
+
+    def rank(
+        self, drafts: list[Post], k: int = 5, min_score: float = 0.0, **options: Unpack[Options]
+    ) -> Ranked:
+        """What `suggest_many` gives, as columns, for one list from `shared_out`."""
+        request = self._request(k, min_score, **options)
+        return self._rank(request, self._as_scored(request, drafts))
+
+    def shared_out(self, drafts: list[Post]) -> list[list[Post]]:
+        """Lists for the cores to take in turn. Longer ones cost less for each draft."""
+        most = getattr(self._scorer, "DRAFTS_AT_ONCE", DRAFTS_AT_ONCE)
+        count = cores() * (len(drafts) // (cores() * most) + 1)
+        size = max(math.ceil(len(drafts) / count), DRAFTS_AT_ONCE)
+        return [drafts[at : at + size] for at in range(0, len(drafts), size)]
 
     def complete(
         self,
@@ -244,7 +258,8 @@ class Recommender:
             relater = able(self._scorer, Relates, "name related tags")
             if (number := self._policy.most_used(key)) is None:
                 return []
-            return self._ranking(request).related(key, relater.related(number))
+            ranked = self._ranking(request).related(key, relater.related(number))
+        return ranked.suggestions([Post("", tags=[key])], self._reasons, self._authors)[0]
 
     def learn(self, posts: Posts) -> Tally:
         """Learn posts in the order given. A known id with new text is an edit."""
@@ -380,21 +395,27 @@ class Recommender:
         return Request(k, min_score, expand, expansion, decay, None, limits, as_is)
 
     def _ranking(self, request: Request) -> Ranking:
-        return Ranking(request, self._policy, self._scorer, self._reasons, self._authors)
+        return Ranking(request, self._policy, self._scorer)
 
     def _suggest(self, request: Request, drafts: list[Post]) -> list[list[Suggestion]]:
+        drafts = self._as_scored(request, drafts)
+        return self._rank(request, drafts).suggestions(drafts, self._reasons, self._authors)
+
+    def _as_scored(self, request: Request, drafts: list[Post]) -> list[Post]:
+        mine = () if request.as_is else self.rules.mine
+        return [_signed(draft, mine[0]) for draft in drafts] if mine else drafts
+
+    def _rank(self, request: Request, drafts: list[Post]) -> Ranked:
         with self._lock.reading():
             policy, prefix = self._policy, request.prefix
             among = policy.starting_with(prefix)[:MOST_COMPLETIONS] if prefix else policy.approved()
-            if self.rules.mine and not request.as_is:
-                drafts = [_signed(draft, self.rules.mine[0]) for draft in drafts]
             if getattr(self._scorer, "KNOWS_TAGS", False):
                 platform = request.platform.name.lower() if request.platform else None
                 new = NewTags(platform, prefix, policy.approved_keys or None)
                 scores = cast(KnowsTags, self._scorer).score(drafts, among, new)
             else:
                 scores = self._scorer.score(drafts, among)
-            return self._ranking(request).suggestions(drafts, scores)
+            return self._ranking(request).ranked(drafts, scores)
 
     def _reasons(self, draft: Post, tag: str) -> list[str]:
         with self._lock.reading():

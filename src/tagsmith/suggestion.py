@@ -1,6 +1,7 @@
 """One suggested tag."""
 
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any
 
 OWN_USE = "you used it"  # how a reason begins that tells of the author's own posts
@@ -64,3 +65,19 @@ class Suggestion:
 
     def _identity(self) -> tuple[str, float, bool]:
         return self.tag, self.score, self.is_new
+
+
+def from_columns(
+    authors: Callable[[str], int],
+    tags: list[str],
+    scores: list[float],
+    are_new: list[bool],
+    reasons: list[Callable[[str], list[str]]],
+    are_confident: list[bool],
+) -> list[Suggestion]:
+    """What the constructor gives for each row, in half the time."""
+    made = list(map(object.__new__, repeat(Suggestion, len(tags))))
+    rows = zip(made, tags, scores, are_new, reasons, are_confident, strict=True)
+    for each, each.tag, each.score, each.is_new, each._reasons, each.is_confident in rows:
+        each._authors = authors
+    return made

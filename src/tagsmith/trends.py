@@ -56,11 +56,11 @@ def trends_in(policy: Policy, k: int, at: datetime | str | None, as_is: bool) ->
 
     trends: list[Trend] = []
     for i in sorted(rising.tolist(), key=lambda i: (-scores[i], table.vocabulary.keys[tags[i]])):
-        verdict = policy.verdict(table.vocabulary.keys[tags[i]])
-        shown, history = policy.shown(verdict.key), tuple(authors[i].tolist())
+        meant = policy.meant([table.vocabulary.keys[tags[i]]])
+        shown, history = policy.shown(meant[0]), tuple(authors[i].tolist())
         if len(trends) >= k:
             break
-        if not verdict.is_barred and (as_is or not policy.is_unfit(verdict.key, shown)):
+        if not policy.barred(meant) and (as_is or not policy.unfit(meant, [shown])):
             usual_authors = sum(history[:-1]) / float(days_before)
             trends.append(Trend(shown, float(scores[i]), history[-1], usual_authors, history))
     return trends

@@ -14,6 +14,7 @@ from tagsmith.methods.hashet.trending import Trending
 from tagsmith.methods.protocol import Scores
 from tagsmith.posts.changes import table_of
 from tagsmith.ranking import Ranking, Request
+from tagsmith.ranking.cells import DEEPEST_INSERTION, best_places
 from tagsmith.rules import Policy, Rules
 
 ANGLES = {"a": 10, "b": -20, "c": 25, "d": -45, "e": 33, "f": 170}
@@ -43,13 +44,9 @@ def ranked(draft="text", when=None, blocked=(), **request):
     days = {"#a #b #c #d #e #f": 0, "x #b": 7.5, "y #b": 8, "#a": 10}
     table, _ = table_of(Post(text, created_at=hour(24 * day)) for text, day in days.items())
     method = Circle(table)
-    ranking = Ranking(
-        Request(**request), Policy(Rules(blocked=blocked), table), method, lambda *_: [], len
-    )
-    return {
-        s.tag[1:]: s.score
-        for s in ranking.suggestions([Post(draft, None, when)], method.around(0))[0]
-    }
+    ranking = Ranking(Request(**request), Policy(Rules(blocked=blocked), table), method)
+    found = ranking.ranked([Post(draft, None, when)], method.around(0))
+    return {tag[1:]: score for tag, score in zip(found.tags, found.scores, strict=True)}
 
 
 @pytest.mark.parametrize(
@@ -91,8 +88,30 @@ def test_decay_counts_from_the_drafts_own_time():
 def test_the_best_of_many_tags_are_found_past_the_blocked_ones():
     table, _ = table_of([Post(f"#t{i}") for i in range(1000)])
     scores = Scores(np.arange(1000)[None], np.linspace(0.1, 0.9, 1000)[None])
-    ranking = Ranking(Request(2), Policy(Rules(blocked=["t999", "t997"]), table), None, list, len)
-    assert [s.tag for s in ranking.suggestions([Post("#t998")], scores)[0]] == ["#t996", "#t995"]
+    ranking = Ranking(Request(2), Policy(Rules(blocked=["t999", "t997"]), table), None)
+    assert list(ranking.ranked([Post("#t998")], scores).tags) == ["#t996", "#t995"]
+
+
+@pytest.mark.parametrize("depth", [1, 7, DEEPEST_INSERTION, DEEPEST_INSERTION + 1, 10**9])
+def test_the_best_places_are_those_of_a_stable_sort(depth):
+    values = np.random.default_rng(0).integers(-1, 9, (4, 1500)) / 8
+    values[2, 3:] = 0
+    expected = [
+        (row, column)
+        for row in (0, 2, 3)
+        for column in sorted(range(1500), key=lambda column: -values[row, column])[:depth]
+        if values[row, column] > 0
+    ]
+    assert list(zip(*best_places(values, np.array([0, 2, 3]), depth), strict=True)) == expected
+
+
+def test_suggestions_are_a_view_of_the_columns(model):
+    drafts = [Post("heron on the weir"), Post(" "), Post("Quokkas in Zzyzx #Birding")]
+    columns = model.rank(drafts)
+    for name in ("tags", "scores", "is_new", "is_confident"):
+        viewed = [[getattr(s, name.removesuffix("s")) for s in model.suggest(d)] for d in drafts]
+        assert columns.by_draft(getattr(columns, name).tolist()) == viewed
+    assert [bool(own) for own in viewed] == [True, False, True]
 
 
 @pytest.mark.parametrize("wrong", [{"expand": -1}, {"expansion": "wide"}, {"decay": -0.1}])

@@ -16,6 +16,7 @@ from tagsmith.posts.changes import table_of
 from tagsmith.ranking import Ranking, Request
 from tagsmith.rules import Policy
 from tagsmith.rules.offensive import OffensiveWords
+from tagsmith.text.keys import tag_keys
 
 SCORES = {"USpol": 0.5, "uspoli": 0.4, "Tea": 0.55, "Cats": 0.3, "cat": 0.25, "FuckThis": 0.2}
 SCORES |= {"Cafés": 0.15, "cafe": 0.1, "Rain": 0.05}
@@ -168,14 +169,45 @@ def test_offensive_words_in_the_communitys_language():
     assert OffensiveWords(["das ist doch nicht mehr zu fassen"]).are_in("#Schlampe")
 
 
+@cache
+def english_words():
+    return OffensiveWords(["the heron is on the weir"])
+
+
+PARTS = [
+    "ass",
+    "Ass",
+    "Shit",
+    "shit",
+    "s",
+    "White",
+    "power",
+    "Nigg",
+    "a",
+    "r",
+    "_",
+    "É",
+    "ß",
+    "4",
+    "ｓ",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(PARTS), min_size=1, max_size=4).map("".join)))
+def test_offensive_tags_are_the_same_in_bulk(spellings):
+    words = english_words()
+    one_by_one = [at for at, spelling in enumerate(spellings) if words.are_in(spelling)]
+    assert words.among(tag_keys(spellings), spellings) == one_by_one
+
+
 @given(st.lists(st.integers(0, 3), min_size=300, max_size=300), st.sets(st.integers(0, 299)))
 def test_ranking_equals_a_stable_sort_of_what_is_allowed(values, blocked):
     table = wide_table()
     house = Policy(Rules(blocked=[f"t{n}" for n in blocked]), table)
     scores = Scores(np.arange(300)[None], np.array([values]) / 3)
-    found = Ranking(Request(5), house, None, list, len).suggestions([Post("x")], scores)[0]
+    found = Ranking(Request(5), house, None).ranked([Post("x")], scores)
     allowed = [n for n in range(300) if values[n] and n not in blocked]
-    assert tags(found) == [f"#t{n}" for n in sorted(allowed, key=lambda n: -values[n])[:5]]
+    assert list(found.tags) == [f"#t{n}" for n in sorted(allowed, key=lambda n: -values[n])[:5]]
 
 
 @cache

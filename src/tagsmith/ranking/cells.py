@@ -9,6 +9,7 @@ from tagsmith.support.arrays import Array, record
 
 # What a draft may still get: so many tags, and of such a length in all.
 ROOM = record(tags="i8", length="i8")
+DEEPEST_INSERTION = 1000  # its time grows as the square of the depth
 
 
 class Cells(NamedTuple):
@@ -45,16 +46,16 @@ class Cells(NamedTuple):
         return kept.sorted_by(kept.scores)
 
 
-def best_columns(values: Array, depth: int) -> Array:
-    """Each row's `depth` best columns, best first. Ties keep the method's order."""
-    if values.shape[1] < max(4 * depth, 256):
-        return np.argsort(-values, axis=1, kind="stable")[:, :depth]
-    least = np.partition(values, -depth, axis=1)[:, -depth, None]
-    is_above, is_tied = values > least, values == least
-    is_tied &= is_tied.cumsum(axis=1) <= depth - is_above.sum(axis=1, keepdims=True)
-    columns = np.nonzero(is_above | is_tied)[1].reshape(-1, depth)
-    order = np.argsort(-np.take_along_axis(values, columns, 1), axis=1, kind="stable")
-    return np.take_along_axis(columns, order, 1)
+def best_places(values: Array, rows: Array, depth: int) -> tuple[Array, Array]:
+    """The rows and columns of these rows' `depth` best positive values. Ties keep their order."""
+    depth = min(depth, values.shape[1])
+    if depth > DEEPEST_INSERTION:
+        columns = np.argsort(-values[rows], axis=1, kind="stable")[:, :depth]
+        places, ranks = np.nonzero(values[rows[:, None], columns] > 0)
+        return rows[places], columns[places, ranks]
+    best = np.empty((2, len(rows) * depth + 1), np.int64)
+    count = _insert_best(values, rows, depth, best)
+    return best[0, :count], best[1, :count]
 
 
 def chosen(
@@ -64,38 +65,68 @@ def chosen(
 
     If they `are_choices` for one tag, each may have all of the length.
     """
-    likenesses = offers["likeness"][np.concatenate([cells.offers, taken.offers])]
-    groups = np.sort(likenesses).searchsorted(likenesses)
-    seen, is_chosen = np.full(len(groups), -1), np.zeros(len(cells.drafts), np.bool_)
-    _choose(cells, offers, taken.drafts, groups, seen, room, are_choices, sure, is_chosen)
-    return cells.only(is_chosen)
+    count = len(cells.drafts)
+    seen, places = np.zeros(2 * (count + len(taken.drafts)), np.int64), np.empty(count, np.int64)
+    count = _choose(*cells, *taken[:2], offers, seen, room, are_choices, sure, places)
+    return cells.only(places[:count])
+
+
+@kernel
+def _insert_best(values: Array, rows: Array, depth: int, best: Array) -> int:
+    end = 0
+    for i in range(len(rows)):
+        row, start, least = rows[i], end, 0.0
+        for column in range(values.shape[1]):
+            value = values[row, column]
+            if value > least:
+                at = end
+                while at > start and values[row, best[1, at - 1]] < value:
+                    best[1, at] = best[1, at - 1]
+                    at -= 1
+                best[0, end], best[1, at] = row, column
+                end += end < start + depth
+                if end == start + depth:
+                    least = values[row, best[1, end - 1]]
+    return end
 
 
 @kernel
 def _choose(
-    cells: Cells,
+    drafts: Array,
+    numbers: Array,
+    scores: Array,
+    taken_drafts: Array,
+    taken_numbers: Array,
     offers: Array,
-    taken: Array,
-    groups: Array,  # of the cells, and then of the taken tags
-    seen: Array,  # by group: the last draft that has it
+    seen: Array,  # a hash table of the likenesses that each draft has
     room: Array,
     are_choices: bool,
     sure: float,
-    is_chosen: Array,
-) -> None:
-    last, least, at = -1, 0.0, 0
-    for i, draft in enumerate(cells.drafts):
+    places: Array,
+) -> int:
+    last, least, count = -1, 0.0, 0
+    for i in range(-len(taken_drafts), len(drafts)):  # the taken come first
+        draft = taken_drafts[i] if i < 0 else drafts[i]
+        offer = offers[taken_numbers[i] if i < 0 else numbers[i]]
+        key = (offer.likeness + draft * 2_654_435_761) | 1 << 62
+        slot = key % len(seen)
+        while seen[slot] != 0 and seen[slot] != key:
+            slot = (slot + 1) % len(seen)
+        if i < 0:
+            seen[slot] = key
+            continue
         if draft != last:
             last, least = draft, 0.0
-        while at < len(taken) and taken[at] <= draft:
-            seen[groups[len(is_chosen) + at]], at = taken[at], at + 1
-        left, offer = room[draft], offers[cells.offers[i]]
-        if cells.scores[i] < least:
+        left = room[draft]
+        if scores[i] < least:
             left.tags = 0
-        if not left.tags or offer.is_barred or seen[groups[i]] == draft:
+        if left.tags == 0 or offer.is_barred or seen[slot] == key:
             continue
         if offer.length > left.length:
             least = sure  # or a short bad tag would take its place
             continue
-        left.tags, left.length = left.tags - 1, left.length - offer.length * (not are_choices)
-        seen[groups[i]], is_chosen[i] = draft, True
+        left.tags -= 1
+        left.length -= 0 if are_choices else offer.length
+        seen[slot], places[count] = key, i
+        count += 1
+    return count

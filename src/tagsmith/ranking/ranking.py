@@ -1,28 +1,28 @@
 """One request's steps: order, aliases, campaigns, the choice, expansion, decay and confidence."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain, pairwise, repeat
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
 from tagsmith.methods.protocol import NO_TAG, Dates, Method, Relates, Scores, able
 from tagsmith.post import Post, spellings_of
 from tagsmith.posts.constants import SECONDS_A_DAY
-from tagsmith.ranking.cells import ROOM, Cells, best_columns, chosen
+from tagsmith.ranking.cells import ROOM, Cells, best_places, chosen
+from tagsmith.ranking.ranked import Ranked
 from tagsmith.ranking.request import Request
 from tagsmith.rules import Policy
 from tagsmith.rules.campaigns import Profile
-from tagsmith.rules.offers import Name
-from tagsmith.suggestion import Suggestion
 from tagsmith.support.arrays import Array
 
 CONFIDENT = 0.15  # the probability from which a tag is recommended
 PROFILE_TAGS = 8  # by which a draft is compared with what a campaign is about
 RESCORED = 200  # the best candidates, at least, among which aliases pool their scores
+
+Typed = Sequence[Sequence[str]]  # the tags that each draft has already
+_NO_CELLS = Cells(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
 
 @dataclass
@@ -32,8 +32,6 @@ class Ranking:
     request: Request
     policy: Policy
     method: Method
-    explain: Callable[[Post, str], list[str]]
-    count_authors: Callable[[str], int]
     _profiles: dict[str, Profile] = field(default_factory=dict)  # by text
 
     def __post_init__(self) -> None:
@@ -41,16 +39,16 @@ class Ranking:
         # A method whose scores are only an order can't tell which of its tags to doubt.
         self._sure = CONFIDENT if getattr(self.method, "IS_CALIBRATED", False) else 0.0
 
-    def suggestions(self, drafts: Sequence[Post], scores: Scores) -> list[list[Suggestion]]:
+    def ranked(self, drafts: Sequence[Post], scores: Scores) -> Ranked:
         """For each draft, from its row of scores."""
         request, typed = self.request, spellings_of(drafts)
         # HASHET's Algorithm 2, lines 9-11: global expansion only goes further down the same list.
         count = request.k + (request.expand if request.expansion == "global" else 0)
         room = self._room(drafts, typed, count)
         if request.prefix is None:
-            room["tags"] *= [
-                bool(own or d.text.strip()) for d, own in zip(drafts, typed, strict=True)
-            ]
+            for n, draft in enumerate(drafts):
+                if not (draft.text.strip() or typed[n]):
+                    room["tags"][n] = 0
         cells = self._best(drafts, scores, typed, room, *self._campaigns(drafts))
         if request.expand and request.expansion == "local":
             cells = self._with_neighbours(cells, drafts, scores, typed)
@@ -58,34 +56,26 @@ class Ranking:
             cells = self._decayed(cells, drafts)
         if request.min_score:
             cells = cells.only(cells.scores >= request.min_score)
-        return self._viewed(cells, drafts, self._sure)
+        return self._result(cells, len(drafts), self._sure)
 
-    def related(self, key: str, scores: Scores) -> list[Suggestion]:
+    def related(self, key: str, scores: Scores) -> Ranked:
         """From the one row of a tag's scores."""
         drafts = [Post("", tags=[key])]
         cells = self._best(drafts, scores, [[key]], self._room(drafts, [[key]], self.request.k))
-        return self._viewed(cells, drafts, CONFIDENT)[0]
+        return self._result(cells, 1, CONFIDENT)
 
-    def _viewed(self, cells: Cells, drafts: Sequence[Post], sure: float) -> list[list[Suggestion]]:
-        explain, count_authors = self.explain, self.count_authors
-        if sign := self.request.platform and self.request.platform.closing_sign:
-            explain, count_authors = _without(sign, explain), _without(sign, count_authors)
-        reasons = [partial(explain, draft) for draft in drafts]
-        every = list(
-            map(
-                Suggestion,
-                map(self._offers.shown.__getitem__, cells.offers.tolist()),
-                cells.scores.tolist(),
-                (self._offers.rows["tag"][cells.offers] == NO_TAG).tolist(),
-                map(reasons.__getitem__, cells.drafts.tolist()),
-                repeat(count_authors),
-                (cells.scores >= sure).tolist(),
-            )
+    def _result(self, cells: Cells, drafts: int, sure: float) -> Ranked:
+        offers, platform = self._offers, self.request.platform
+        return Ranked(
+            cells.drafts.searchsorted(np.arange(drafts + 1)),
+            offers.shown[cells.offers],
+            cells.scores,
+            offers.rows["tag"][cells.offers] == NO_TAG,
+            cells.scores >= sure,
+            platform.closing_sign if platform else "",
         )
-        bounds = cells.drafts.searchsorted(np.arange(len(drafts) + 1)).tolist()
-        return [every[start:end] for start, end in pairwise(bounds)]
 
-    def _room(self, drafts: Sequence[Post], typed: Sequence[Sequence[Name]], count: int) -> Array:
+    def _room(self, drafts: Sequence[Post], typed: Typed, count: int) -> Array:
         room, platform = np.zeros(len(drafts), ROOM), self.request.platform
         room["tags"] = count = min(count, sys.maxsize)
         if not platform:
@@ -98,12 +88,7 @@ class Ranking:
         return room
 
     def _best(
-        self,
-        drafts: Sequence[Post],
-        scores: Scores,
-        typed: Sequence[Sequence[Name]],
-        room: Array,
-        *first: Cells,
+        self, drafts: Sequence[Post], scores: Scores, typed: Typed, room: Array, *first: Cells
     ) -> Cells:
         """Few candidates are ever read, so few are sorted and spelled at first."""
         taken, rows, parts = self._listed(typed), np.arange(len(drafts)), list[Cells]()
@@ -116,35 +101,34 @@ class Ranking:
             found = Cells.merged(*(part.only(np.isin(part.drafts, rows)) for part in first), found)
             cells = self._chosen(found, drafts, taken, left)
             is_short = has_more & (left["tags"] > 0)  # now that the chosen have used up their room
-            if not is_short.any():
+            if not len(rows := is_short.nonzero()[0]):
                 return Cells.merged(*parts, cells)
             parts.append(cells.only(~is_short[cells.drafts]))
-            rows, depth = np.flatnonzero(is_short), 2 * depth
+            depth *= 2
 
     def _found(self, scores: Scores, rows: Array, depth: int) -> Cells:
         """These rows' best candidates."""
-        columns = best_columns(scores.values[rows], depth)
-        places, ranks = np.nonzero(scores.values[rows[:, None], columns] > 0)
-        cells = rows[places], columns[places, ranks]
-        tags = scores.tags[cells]
-        names, new = tags.tolist(), np.flatnonzero(tags == NO_TAG)
-        if scores.coin and len(new):
-            spelled = scores.coin(cells[0][new], cells[1][new])
-            for at, name in zip(new.tolist(), spelled, strict=True):
-                names[at] = name
-        return Cells(cells[0], self._offers.numbers(names), scores.values[cells].astype(float))
+        rows, columns = best_places(scores.values, rows, depth)
+        tags = scores.tags[rows, columns]
+        new = (tags == NO_TAG).nonzero()[0]
+        spelled = scores.coin(rows[new], columns[new]) if scores.coin and len(new) else []
+        numbers = self._offers.numbers(tags, spelled)
+        return Cells(rows, numbers, scores.values[rows, columns].astype(float))
 
-    def _listed(self, names: Sequence[Sequence[Name]], scores: Sequence[float] = ()) -> Cells:
+    def _listed(self, names: Typed, scores: Sequence[float] = ()) -> Cells:
+        if not any(names):
+            return _NO_CELLS
         drafts = np.arange(len(names)).repeat(list(map(len, names)))
-        return Cells(drafts, self._offers.numbers(chain(*names)), np.array(scores, float))
+        numbers = self._offers.numbers(np.full(len(drafts), NO_TAG), list(chain(*names)))
+        return Cells(drafts, numbers, np.array(scores, float))
 
     def _chosen(self, cells: Cells, drafts: Sequence[Post], taken: Cells, room: Array) -> Cells:
         policy, prefix, keys = self.policy, self.request.prefix, self._offers.meant
         if prefix:
             cells = cells.only(np.array([keys[n].startswith(prefix) for n in cells.offers], bool))
         is_unfit = self._offers.rows["is_unfit"][cells.offers]
-        if is_unfit.any():
-            for at in np.flatnonzero(is_unfit):
+        if len(places := is_unfit.nonzero()[0]):
+            for at in places:
                 author = policy.author_of(drafts[cells.drafts[at]])
                 is_unfit[at] = not policy.is_used_by(keys[cells.offers[at]], author)
             cells = cells.only(~is_unfit)
@@ -174,7 +158,7 @@ class Ranking:
         return self._profiles[text]
 
     def _with_neighbours(
-        self, cells: Cells, drafts: Sequence[Post], scores: Scores, typed: Sequence[Sequence[Name]]
+        self, cells: Cells, drafts: Sequence[Post], scores: Scores, typed: Typed
     ) -> Cells:
         """Algorithm 2, lines 6-8: each tag brings its own nearest tags. Those may coincide."""
         method, parts = able(self.method, Relates, "expand locally"), [cells]
@@ -182,7 +166,7 @@ class Ranking:
         for row, offer, score in zip(*(each.tolist() for each in cells), strict=True):
             if (tag := self._offers.rows["tag"].item(offer)) == NO_TAG:
                 continue
-            draft, left_out = [drafts[row]], [[*typed[row], tag]]
+            draft, left_out = [drafts[row]], [[*typed[row], self._offers.meant[offer]]]
             room = self._room(draft, left_out, self.request.expand)
             near = self._best(draft, method.related(tag), left_out, room)
             # A neighbour that the method didn't score for this draft can't outrank one it did.
@@ -209,8 +193,3 @@ class Ranking:
         # Ordered as logarithms, since the scores of a stale model all round to 0.
         logs = np.log(cells.scores) - self.request.decay * ages / SECONDS_A_DAY
         return cells._replace(scores=np.exp(logs)).sorted_by(logs)
-
-
-def _without(sign: str, of_tag: Callable[..., Any]) -> Callable[..., Any]:
-    """The same function, for a last argument that ends in a platform's closing sign."""
-    return lambda *arguments: of_tag(*arguments[:-1], arguments[-1].removesuffix(sign))

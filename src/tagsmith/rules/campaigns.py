@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from tagsmith.post import Post
-from tagsmith.text.keys import skeleton, tag_key
+from tagsmith.text.keys import skeletons, tag_keys
 from tagsmith.text.scanner import WORD, scan
 
 LONGEST_PHRASE = 3  # words; anything longer is an example post
@@ -47,7 +47,7 @@ def _words(text: str) -> str:
     """Without case, accents or plurals, and between spaces."""
     tokens = scan([text]).tokens
     spans = tokens[tokens["kind"] == WORD][["start", "end"]].tolist()
-    return f" {' '.join(skeleton(tag_key(text[start:end])) for start, end in spans)} "
+    return f" {' '.join(skeletons(tag_keys(text[start:end] for start, end in spans)))} "
 
 
 def _overlap(one: Profile, other: Profile) -> float:

@@ -2,29 +2,22 @@
 
 import fnmatch
 import re
-from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from tagsmith.post import Post
 from tagsmith.posts.table import PostTable
 from tagsmith.rules.campaigns import Campaign
 from tagsmith.rules.offers import Offers
 from tagsmith.rules.rules import Rules
-from tagsmith.text.keys import skeleton, tag_key
+from tagsmith.text.keys import tag_key
 from tagsmith.text.platforms import Platform
+
+if TYPE_CHECKING:
+    from tagsmith.rules.offensive import OffensiveWords
 
 LANGUAGE_SAMPLE = 100  # posts
 REMEMBERED = 100_000  # offers; drafts coin new tags without end
-
-
-class Verdict(NamedTuple):
-    """What the rules say of one tag."""
-
-    key: str  # of the tag that is meant
-    spelling: str | None  # where a rule gives one
-    skeleton: str
-    is_barred: bool
 
 
 class Policy:
@@ -39,7 +32,7 @@ class Policy:
             first_day, about = rules.campaign_starts.get(key), rules.campaign_about.get(key, ())
             self._campaigns[meant] = Campaign(meant, first_day, last_day, about)
         named = (*rules.aliases.values(), *rules.campaigns, *rules.spellings)
-        self._spellings = {tag_key(spelling): spelling for spelling in named}
+        self.spellings = {tag_key(spelling): spelling for spelling in named}
         self.approved_keys = set(map(self._meant, rules.approved))
         self._aliases: dict[str, list[str]] = {}
         for alias in rules.aliases:
@@ -51,7 +44,7 @@ class Policy:
         """For requests of one kind."""
         kind = as_is, platform.name if platform else None
         offers = self._offers.get(kind)
-        if offers is None or len(offers) > REMEMBERED:
+        if offers is None or len(offers.meant) > REMEMBERED:
             offers = self._offers[kind] = Offers(self, as_is, platform)
         return offers
 
@@ -85,8 +78,8 @@ class Policy:
 
     def shown(self, key: str) -> str:
         """A known tag, or one that the rules name, as people see it."""
-        meant, spelling, *_ = self.verdict(key)
-        vocabulary = self.table.vocabulary
+        meant, vocabulary = self._meant(key), self.table.vocabulary
+        spelling = self.spellings.get(meant)
         return "#" + spelling if spelling else vocabulary.shown(vocabulary.numbers[meant])
 
     def authors(self, key: str) -> int:
@@ -108,32 +101,37 @@ class Policy:
         running = (each for each in self.campaigns(draft) if each.key == key)
         return [f"your campaign, until {each.last_day}" for each in running]
 
-    def is_unfit(self, key: str, shown: str) -> bool:
-        """Whether a tag is offensive, and the rules have not chosen it."""
-        if self.rules.allow_offensive or not self.is_offensive(shown):
-            return False
-        return key not in self.approved_keys and key not in self._spellings
+    def meant(self, keys: list[str]) -> list[str]:
+        """With each alias replaced by the key of the tag that it means."""
+        return list(map(self._meant, keys)) if self.rules.aliases else keys
+
+    def barred(self, meant: list[str]) -> list[int]:
+        """The places of the keys that are blocked, or not among the approved."""
+        # A blocked alias only ever appears as the tag that it means, so it is that tag's block
+        # which counts.
+        blocked, approved = self.rules.blocked, self.approved_keys
+        return [
+            at
+            for at, key in enumerate(meant if blocked or approved else ())
+            if key in blocked
+            or self._patterns.match(key)
+            or (approved and key not in approved and key not in self._campaigns)
+        ]
+
+    def unfit(self, meant: list[str], shown: list[str]) -> list[int]:
+        """The places of the tags that are offensive, and that the rules have not chosen."""
+        offensive = [] if self.rules.allow_offensive else self.offensive_words.among(meant, shown)
+        chosen = self.approved_keys, self.spellings
+        return [at for at in offensive if not any(meant[at] in keys for keys in chosen)]
 
     @cached_property
-    def is_offensive(self) -> Callable[[str], bool]:
+    def offensive_words(self) -> "OffensiveWords":
+        """In English, and in the community's languages."""
         from tagsmith.rules.offensive import OffensiveWords
 
         rows = range(len(self.table.alive))
         sample = map(self.table.text, rows[:: len(rows) // LANGUAGE_SAMPLE + 1])
-        return OffensiveWords(sample).are_in
-
-    def verdict(self, key: str) -> Verdict:
-        """What the rules say of a tag."""
-        meant = self._meant(key)
-        # A blocked alias only ever appears as the tag that it means, so it is that tag's block
-        # which counts.
-        is_blocked = meant in self.rules.blocked or bool(self._patterns.match(meant))
-        is_approved = (
-            not self.approved_keys or meant in self.approved_keys or meant in self._campaigns
-        )
-        return Verdict(
-            meant, self._spellings.get(meant), skeleton(meant), is_blocked or not is_approved
-        )
+        return OffensiveWords(sample)
 
     def _meant(self, key: str) -> str:
         while key in self.rules.aliases:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 
 from tagsmith.text.normal_forms import normalized
 
@@ -26,15 +25,21 @@ def tag_key(tag: str) -> str:
     return key if key.isalnum() else _NO_PART.sub("", key).replace("~", "〜")
 
 
-def skeleton(key: str) -> str:
+def tag_keys(tags: Iterable[str]) -> list[str]:
+    """`tag_key` of each, several times as quickly for most."""
+    return [tag.lower() if tag.isascii() and tag.isalnum() else tag_key(tag) for tag in tags]
+
+
+def skeletons(keys: Iterable[str]) -> list[str]:
     """What near-identical tags share: they differ only in accents, separators or a plural's s.
 
-    >>> skeleton("covid_19"), skeleton("cafés"), skeleton("news")
-    ('covid19', 'cafe', 'news')
+    >>> skeletons(["covid_19", "cafés", "news"])
+    ['covid19', 'cafe', 'news']
     """
-    is_plain = key.isascii() and key.isalnum()
-    bare = key if is_plain else _SLIGHT.sub("", normalized("NFD", key))
-    return bare.removesuffix("s") if len(bare) > 4 else bare
+    bare = [
+        k if k.isascii() and k.isalnum() else _SLIGHT.sub("", normalized("NFD", k)) for k in keys
+    ]
+    return [key.removesuffix("s") if len(key) > 4 else key for key in bare]
 
 
 def has_sign(text: str) -> bool:
@@ -61,7 +66,8 @@ def preferred_spelling(uses: Mapping[str, int]) -> str:
     if len(uses) == 1:
         return next(iter(uses))
     enough = CAMEL_CASE_SHARE * sum(uses.values())
-    return max(uses, key=lambda s: (uses[s] >= enough and _is_camel_case(s), uses[s], s))
+    ranked = sorted(zip(uses.values(), uses, strict=True), reverse=True)
+    return next((s for count, s in ranked if count >= enough and _is_camel_case(s)), ranked[0][1])
 
 
 def camel_case(words: Iterable[str]) -> str:
@@ -70,18 +76,15 @@ def camel_case(words: Iterable[str]) -> str:
     >>> camel_case(["save", "the", "NHS"]), camel_case(["new", "iPhone"])
     ('SaveTheNHS', 'NewiPhone')
     """
-    return "".join(map(_capitalised, words))
+    return "".join([_capitalised(word) if word.islower() else word for word in words])
 
 
 def _capitalised(word: str) -> str:
-    if not word.islower():
-        return word
     capitalised = word[0].title() + word[1:]
     return capitalised if word.isascii() or tag_key(capitalised) == tag_key(word) else word
 
 
 def _is_camel_case(spelling: str) -> bool:
-    rest = spelling[1:]
-    return any(a.islower() and b.isupper() for a, b in pairwise(spelling)) or any(
-        a.isupper() and b.islower() for a, b in pairwise(rest)
-    )
+    """Whether the case changes anywhere but after a first capital."""
+    cases = "".join(["l" if c.islower() else "U" if c.isupper() else " " for c in spelling])
+    return "lU" in cases or "Ul" in cases[1:]

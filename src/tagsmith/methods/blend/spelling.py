@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON, OWN_WORDS
+from tagsmith.methods.blend.evidence.source import LEXICON, OWN_WORDS
 from tagsmith.methods.blend.index.encoding import Encoded
 from tagsmith.methods.blend.index.indexer import Indexer
 from tagsmith.post import Post
@@ -21,22 +21,28 @@ def spellings(
     columns: Array,
 ) -> list[str]:
     """Of the candidates in these cells of `found`, without the sign."""
-    cells, spelled = found[rows, columns], []
-    counts = (cells["last"] - cells["first"] + 1) * (cells["origin"] == OWN_WORDS)
-    tokens = iter(
-        encoded.tokens[runs(encoded.token_bounds[rows] + cells["first"], counts)].tolist()
-    )
-    for row, count, cell in zip(rows.tolist(), counts.tolist(), cells.tolist(), strict=True):
-        _, origin, tag, entry, *_, year = cell
+    cells = found.take(rows * found.shape[1] + columns)
+    origins = cells["origin"]
+    counts = (cells["last"] - cells["first"] + 1) * (origins == OWN_WORDS)
+    tokens = encoded.tokens.take(runs(encoded.token_bounds[rows] + cells["first"], counts))
+    spelled = _coined([drafts[row].text for row in rows.tolist()], counts.tolist(), tokens)
+    for at in (origins != OWN_WORDS).nonzero()[0].tolist():
+        _, origin, tag, entry, *_, year = cells.item(at)
         if origin == LEXICON:
-            spelled.append(indexer.lexicon.spellings[entry])
-        elif origin == COMMUNITY:
-            shown, old = indexer.table.vocabulary.shown(tag)[1:], indexer.index.names["year"][tag]
-            spelled.append(shown.replace(str(old), str(year)) if year else shown)
+            spelled[at] = indexer.lexicon.spellings[entry]
         else:
-            text, words = drafts[row].text, list[str]()
-            for start, end, *_, bond, _ in islice(tokens, count):
-                word = text[start:end].replace("\N{SOFT HYPHEN}", "")
-                words.append(words.pop() + word if words and bond == GLUED else word)
-            spelled.append(camel_case(words))
+            shown, old = indexer.table.vocabulary.shown(tag)[1:], indexer.index.names["year"][tag]
+            spelled[at] = shown.replace(str(old), str(year)) if year else shown
     return spelled
+
+
+def _coined(texts: list[str], counts: list[int], tokens: Array) -> list[str]:
+    """From each text, its count of the tokens. They are all put in CamelCase at once, as lines."""
+    spans = zip(*[tokens[name].tolist() for name in ("start", "end", "bond")], strict=True)
+    pieces = []
+    for text, count in zip(texts, counts, strict=True):
+        for start, end, bond in islice(spans, count):
+            pieces.append(text[start:end] if bond == GLUED else " " + text[start:end])
+        pieces.append(" \n ")
+    words = "".join(pieces).replace("\N{SOFT HYPHEN}", "").split(" ")
+    return camel_case(words).split("\n")[:-1]

@@ -42,6 +42,7 @@ class BlendDeep(Blend):
     Settings: ClassVar[type[BlendSettings]] = BlendDeepSettings
     CANDIDATES, SIGNALS = MOST_CANDIDATES, Blend.SIGNALS + hints.NAMES + knowledge.NAMES
     STARTER = Path(__file__).with_name("starter.json")
+    DRAFTS_AT_ONCE = 128  # each takes so long that more would keep learning and Ctrl-C waiting
     _settings: BlendDeepSettings
 
     def __init__(
