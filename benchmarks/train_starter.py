@@ -21,6 +21,7 @@ from tagsmith.methods.blend.training.scenarios import FLOODER, Scenario
 from tagsmith.methods.protocol import quiet
 from tagsmith.post import Post
 from tagsmith.posts.changes import table_of
+from tagsmith.posts.saved import copy_of
 from tagsmith.posts.table import PostTable
 from tagsmith.sources import read_posts
 from tagsmith.text.hashing import letter_hashes
@@ -87,7 +88,7 @@ def examples_of(
 ) -> Examples:
     """None is made of a flood's own posts."""
     table = table_of(scenario.posts)[0]
-    table = table.only(np.flatnonzero(table.alive), scenario.own)
+    table = copy_of(table, np.flatnonzero(table.alive), scenario.own)
     is_real = np.array(
         [not (table.author(row) or "").startswith(FLOODER) for row in range(len(table))]
     )

@@ -49,8 +49,7 @@ def summary_of(posts: Iterable[Post]) -> dict[str, Any]:
         span = span and [min(span), max(span)]
         for spellings in filter(None, spellings_of(chunk)):
             tagged += 1
-            for spelling in each_tag_once(spellings):
-                vocabulary.add(spelling)
+            vocabulary.add(each_tag_once(spellings))
     top = sorted(vocabulary.numbers.values(), key=vocabulary.uses, reverse=True)[:TOP_TAGS]
     return {
         "posts": count,

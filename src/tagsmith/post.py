@@ -12,6 +12,7 @@ from tagsmith.text.normal_forms import normalized
 
 LONGEST_POST = 100_000  # characters; four times the longest post that X allows
 Names = str | int | Iterable[str | int]
+_from_iso = datetime.fromisoformat  # looking it up takes as long as calling it
 
 
 class RowNumber(str):
@@ -60,9 +61,9 @@ class Post:
         if len(text) > LONGEST_POST:
             raise InputError(f"a post has {len(text):,} characters; the limit is {LONGEST_POST:,}")
         self.text = text
-        self.author = as_name(author)
-        self.created_at = _as_moment(created_at)
-        self.id = as_name(id)
+        self.author = author or None if isinstance(author, str) else as_name(author)
+        self.created_at = None if created_at is None else _as_moment(created_at)
+        self.id = None if id is None else as_name(id)
         self.lang = lang
         self.is_repost = is_repost
         self.given_tags = None if tags is None else _as_spellings(tags)
@@ -143,12 +144,12 @@ def account_key(name: str) -> str:
     return normalized("NFC", name).strip().lstrip("@").casefold()
 
 
-def _as_moment(value: datetime | str | None) -> datetime | None:
-    if value is None or value != value:  # pandas' NaT
+def _as_moment(value: datetime | str) -> datetime | None:
+    if value != value:  # pandas' NaT
         return None
     if not isinstance(value, datetime):
         try:
-            value = datetime.fromisoformat(value)
+            value = _from_iso(value)
         except (TypeError, ValueError):
             raise InputError(f"{value!r} is not a time such as 2026-03-01T09:30:00Z") from None
     return value if value.tzinfo else value.replace(tzinfo=UTC)

@@ -43,6 +43,7 @@ from tagsmith.posts.changes import (
     table_of,
 )
 from tagsmith.posts.identity import author_key
+from tagsmith.posts.saved import copy_of
 from tagsmith.posts.table import PostTable
 from tagsmith.posts.tally import Tally
 from tagsmith.posts.tombstones import Tombstones
@@ -302,7 +303,7 @@ class Recommender:
             self._forgotten += count
             is_due = self._forgotten > RETRAINED_SHARE * len(table)
             if is_due and isinstance(self._scorer, Retrains):
-                rest = table.only(table.oldest_first())
+                rest = copy_of(table, table.oldest_first())
                 self._swap(rest, self._scorer.retrained(rest, quiet))
                 self._forgotten = 0
 
@@ -316,7 +317,7 @@ class Recommender:
     def refit(self, progress: Progress | None = None) -> None:
         """Train afresh on the posts held."""
         with self._one_writer:
-            table = self._table.only(self._table.oldest_first())
+            table = copy_of(self._table, self._table.oldest_first())
             if isinstance(self._scorer, Refits):
                 self._swap(table, self._scorer.refitted(table, progress or quiet))
             elif isinstance(self._scorer, Retrains):
@@ -333,7 +334,7 @@ class Recommender:
     def adopt(self, weights: State) -> None:
         """Take the weights of a model with the same method, settings and posts."""
         with self._one_writer:
-            table = self._table.only(self._table.oldest_first())
+            table = copy_of(self._table, self._table.oldest_first())
             self._swap(table, self._scorer.restore(table, self.settings, weights))
             self._forgotten = 0
 
@@ -451,7 +452,7 @@ class Recommender:
                 self._policy.note_change()
 
     def _undo(self, change: TableChange) -> None:
-        table = self._table.only(change.rows_before())
+        table = copy_of(self._table, change.rows_before())
         try:
             scorer = self._scorer.restore(table, self.settings, self._scorer.state())
         except Exception:  # it was stopped half way, so its weights may not add up
@@ -459,7 +460,7 @@ class Recommender:
         self._policy, self._scorer = Policy(self.rules, table), scorer
 
     def _rebuilt(self, rows: Array, own: Sequence[str] | None = None) -> tuple[PostTable, Method]:
-        table = self._table.only(rows, own)
+        table = copy_of(self._table, rows, own)
         return table, self._scorer.restore(table, self.settings, self._scorer.state())
 
     def _swap(self, table: PostTable, scorer: Method, rules: Rules | None = None) -> None:

@@ -6,6 +6,7 @@ from communities import hour
 from tagsmith import InputError, Post, Recommender
 from tagsmith.events import Deletion
 from tagsmith.post import RowNumber
+from tagsmith.posts.identity import Batch
 from tagsmith.store import Store
 
 ONE = RowNumber(1)
@@ -80,3 +81,11 @@ def test_a_name_is_matched_in_one_way():
     with pytest.raises(InputError, match=r"cy@a\.example or cy@b\.example"):
         model.forget(authors="cy")
     assert model.forget(authors=["ANA", "bo"]) == 3
+
+
+def test_keys_are_those_that_files_and_stores_hold():
+    posts = [Post("héron #A", "@Ana", "2026-01-01T10:00:00.5", 7), Post("", tags=["B", "a"])]
+    assert [key[1:] for key in Batch.of(posts).keyed()] == [
+        (-9038873097560174361, False, 3193550031749588715, 400646082764364107),
+        (0, False, 267214037254407169, 267214037254407169),
+    ]

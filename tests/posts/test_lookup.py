@@ -21,6 +21,6 @@ def test_neither_batches_nor_sorting_the_keys_change_what_is_held(batches):
         for post in batch:
             TableChange(one_by_one).add([post])
         TableChange(batched).add(batch)
-        batched.in_time_order(100)  # which drops its keys, to sort them when next needed
+        batched.drop_lookup()  # so that its keys are sorted when next needed
     assert list(batched) == list(one_by_one)
     assert batched.fingerprints().tolist() == one_by_one.fingerprints().tolist()

@@ -11,6 +11,7 @@ from tagsmith.errors import ModelFileError
 from tagsmith.methods import METHODS, method_named
 from tagsmith.methods.protocol import INDEX, Method, SavesIndex, Settings
 from tagsmith.model_file.archive import reading_model, write_model
+from tagsmith.posts.saved import copy_of, state_of, table_from
 from tagsmith.posts.table import PostTable
 from tagsmith.rules import Rules
 from tagsmith.support.locks import uncollected
@@ -41,7 +42,7 @@ class Contents:
             method, rules = own or method_named(name), Rules(**model["rules"])
             settings = method.Settings.checked(model["settings"])
             with uncollected():
-                table = PostTable.from_state(parts["posts"], rules.mine)
+                table = table_from(parts["posts"], rules.mine)
             for key, array in state.arrays.items():  # a method may write to any but its index
                 state.arrays[key] = array if key.startswith(INDEX) else array.copy()
             scorer = method.restore(table, settings, state)
@@ -56,10 +57,10 @@ class Contents:
         release_freed()
         scorer = self.scorer
         method = scorer.state_with_index() if isinstance(scorer, SavesIndex) else scorer.state()
-        write_model(path, {"model": model, "posts": self.table.state(), "method": method})
+        write_model(path, {"model": model, "posts": state_of(self.table), "method": method})
 
     def copy(self) -> Self:
         """It shares nothing that changes."""
-        table = self.table.only(np.flatnonzero(self.table.alive))
+        table = copy_of(self.table, np.flatnonzero(self.table.alive))
         scorer = self.scorer.restore(table, self.settings, deepcopy(self.scorer.state()))
         return replace(self, table=table, scorer=scorer, bookmark=deepcopy(self.bookmark))

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from tagsmith.posts.identity import NO_ID, digest, keyed, released_identity
-from tagsmith.posts.table import LISTS_TAGS, PostTable
+from tagsmith.post import in_chunks
+from tagsmith.posts.identity import NO_ID, Batch, digest, released_identity
+from tagsmith.posts.saved import table_from
+from tagsmith.posts.table import LISTS_TAGS
 from tagsmith.support.state import State
 
 _RENAMED = {"foreseen": "predicted", "traffic": "lane_loads", "flood_news": "flood_weights"}
@@ -35,7 +37,8 @@ def _key_posts(posts: State) -> None:
     arrays["fingerprints"] = identities ^ authors[arrays["authors"]]
     arrays["flags"] = np.full(len(identities), LISTS_TAGS, np.uint8)
     arrays["ids"], arrays["contents"] = identities, np.zeros_like(identities)
-    for row, post in enumerate(PostTable.from_state(posts)):
-        arrays["contents"][row] = keyed(post).content
-        if released_identity(post, post.given_tags or ()) == identities[row]:
+    chunks = in_chunks(table_from(posts), 1000)
+    for row, key in enumerate(key for chunk in chunks for key in Batch.of(chunk).keyed()):
+        arrays["contents"][row] = key.content
+        if released_identity(key.post, key.post.given_tags or ()) == identities[row]:
             identities[row] = NO_ID

@@ -48,6 +48,12 @@ class Authors:
             self.names.append(name)
         return self._spellings[name]
 
+    def add_all(self, names: Sequence[str | None]) -> tuple[list[int], list[int]]:
+        """The numbers of these spellings, and of their authors."""
+        known = self._spellings
+        spellings = [known[name] if name in known else self.add(name) for name in names]
+        return spellings, list(map(self.author_of, spellings))
+
     def meant(self, name: str) -> list[str]:
         """The accounts that go by a name. With no server, it may mean several."""
         key = account_key(name)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
 import numpy as np
 
@@ -10,17 +9,19 @@ from tagsmith.errors import InputError
 from tagsmith.events import Erasure
 from tagsmith.post import Post, in_chunks, spellings_of
 from tagsmith.posts.identity import (
+    NO_ID,
+    Batch,
     Keyed,
     author_key,
     digest,
     is_among,
     judge,
-    keyed,
     opening_of,
     tombstone_of_id,
     tombstones_against,
     tombstones_of,
 )
+from tagsmith.posts.saved import in_time_order
 from tagsmith.posts.table import PostTable
 from tagsmith.posts.tally import Tally
 from tagsmith.support.arrays import Array
@@ -42,8 +43,6 @@ class TableChange:
 
     def __post_init__(self) -> None:
         self._first = len(self.table.alive)
-        self._waiting: list[tuple[Keyed, list[str]]] = []
-        self._known: set[int] = set()  # of the new posts' keys, those that rows have or will have
 
     @property
     def added(self) -> list[int]:
@@ -58,19 +57,31 @@ class TableChange:
 
     def add(self, posts: Sequence[Post]) -> None:
         """Append the posts that are new and have a tag. An edit also removes the old row."""
-        spelled = zip(posts, spellings_of(posts), strict=True)
-        own = [(keyed(post), each_tag_once(tags)) for post, tags in spelled if not post.is_repost]
-        self.tally.reposts += len(posts) - len(own)
-        keys = [(new.id, new.content, new.undated) for new, _ in own]
-        self._known = self.table.rows_by_key.known_among(list(chain.from_iterable(keys)))
+        batch = Batch.of([post for post in posts if not post.is_repost])
+        self.tally.reposts += len(posts) - len(batch.posts)
+        tags = [own if len(own) < 2 else each_tag_once(own) for own in spellings_of(batch.posts)]
+        # Of the batch's keys, those that rows have or will have. Any other post is simply new.
+        known = self.table.rows_by_key.known_among([*batch.ids, *batch.contents, *batch.undated])
+        waiting: list[int] = []
         has_tombstones = bool(self.table.tombstones)
-        for (new, spellings), its_keys in zip(own, keys, strict=True):
-            if has_tombstones or not self._known.isdisjoint(its_keys):
-                self._add_known(new, spellings)
+        keys = zip(batch.ids, batch.contents, batch.undated, strict=True)
+        for place, (id, content, undated) in enumerate(keys):
+            if content in known or undated in known or id in known:
+                self._add_new(batch, tags, waiting)
+                waiting = []
+                if kept := self._add_known(batch.at(place), tags[place]):
+                    known |= {kept.content, kept.id} - {NO_ID}
                 has_tombstones = bool(self.table.tombstones)
+            elif has_tombstones and self._is_deleted(batch.at(place), tags[place]):
+                self.tally.forgotten += 1
+            elif tags[place]:
+                waiting.append(place)
+                known.add(content)
+                if id != NO_ID:
+                    known.add(id)
             else:
-                self._hold(new, spellings)
-        self._flush()
+                self.tally.untagged += 1
+        self._add_new(batch, tags, waiting)
 
     def leave_out_too_old(self, most: int) -> None:
         """A post that would go with the oldest must not be the reason that they go."""
@@ -89,43 +100,38 @@ class TableChange:
             self.table.tombstones.add(_tombstones_of(self.table, rows))
         self._remove(rows)
 
-    def _add_known(self, new: Keyed, spellings: list[str]) -> None:
-        table, rows = self.table, []
-        if not self._known.isdisjoint((new.id, new.content, new.undated)):
-            self._flush()
-            rows = table.rows_like(new)
-        is_deleted = bool(table.tombstones) and is_among(
-            tombstones_against(new, spellings), table.tombstones
-        )
-        held = list(map(table.keyed, rows))
-        outcome, place, kept = judge(new, held, is_deleted)
+    def _add_known(self, new: Keyed, spellings: Sequence[str]) -> Keyed | None:
+        """Compare a post with its other versions, and return it as it is kept, if it is."""
+        table, rows = self.table, self.table.rows_like(new)
+        held = table.keyed(rows)
+        outcome, place, kept = judge(new, held, self._is_deleted(new, spellings))
         self.tally.forgotten += outcome == "forgotten"
         self.tally.repeats += outcome == "repeat"
         if kept and place is not None and outcome == "repeat":
             table.identify(rows[place], kept)
-            self._known.add(kept.id)
         elif kept:
             if place is not None:
                 self.tally.edits += 1
                 self._remove([rows[place]])
                 if not spellings and kept.post.created_at != held[place].post.created_at:
                     table.tombstones.add([held[place].content])  # no row says that it is outdated
-            self._hold(kept, spellings)
+            if spellings:
+                alone = Batch.of([kept.post])  # an edit may have the id of the row that it replaces
+                alone = alone._replace(ids=[kept.id], are_numbered=[kept.is_numbered])
+                self.tally.learned += 1
+                table.append(alone, [spellings], has_new_keys=False)
+            else:
+                self.tally.untagged += 1
+        return kept
 
-    def _hold(self, post: Keyed, spellings: list[str]) -> None:
-        if not spellings:
-            self.tally.untagged += 1
-            return
-        self.tally.learned += 1
-        self._waiting.append((post, spellings))
-        self._known.add(post.content)
-        if post.id:
-            self._known.add(post.id)
+    def _is_deleted(self, new: Keyed, spellings: Sequence[str]) -> bool:
+        tombstones = self.table.tombstones
+        return bool(tombstones) and is_among(tombstones_against(new, spellings), tombstones)
 
-    def _flush(self) -> None:
-        if self._waiting:
-            self.table.append(*zip(*self._waiting, strict=True))
-            self._waiting = []
+    def _add_new(self, batch: Batch, tags: Sequence[Sequence[str]], places: list[int]) -> None:
+        if places:
+            self.tally.learned += len(places)
+            self.table.append(batch.only(places), [tags[at] for at in places], has_new_keys=True)
 
     def _remove(self, rows: list[int]) -> None:
         self.removed += (row for row in rows if row < self._first)
@@ -141,7 +147,7 @@ def table_of(
 
     def cut(count: int) -> PostTable:
         tally.dropped += max(len(table) - count, 0)
-        return table.in_time_order(count)
+        return in_time_order(table, count)
 
     for chunk in in_chunks(posts, POSTS_AT_ONCE):
         table.prepare_to_change()
@@ -179,4 +185,4 @@ def rows_named(table: PostTable, erasure: Erasure) -> list[int]:
 
 
 def _tombstones_of(table: PostTable, rows: list[int]) -> list[int]:
-    return [key for row in rows for key in sorted(tombstones_of(table.keyed(row)))]
+    return [key for post in table.keyed(rows) for key in sorted(tombstones_of(post))]

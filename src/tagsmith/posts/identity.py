@@ -1,6 +1,7 @@
 """The one rule for when two posts are the same, which models and stores both follow."""
 
 import re
+import struct
 from collections.abc import Container, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -31,6 +32,49 @@ class Keyed(NamedTuple):
         return self.id != NO_ID and not self.is_numbered
 
 
+class Batch(NamedTuple):
+    """Posts and their keys as columns, which cost far less than a `Keyed` for each."""
+
+    posts: Sequence[Post]
+    ids: Sequence[int]
+    are_numbered: Sequence[bool]
+    contents: Sequence[int]
+    undated: Sequence[int]
+    utf8: Sequence[bytes]  # of the texts
+    times: Sequence[float | None]  # as `seconds_of` gives them
+
+    @classmethod
+    def of(cls, posts: Sequence[Post]) -> "Batch":
+        """Work out the posts' keys."""
+        utf8 = [post.text.encode("utf-8", "surrogatepass") for post in posts]
+        said = utf8 if all(utf8) else [text or _tags_of(posts[at]) for at, text in enumerate(utf8)]
+        hashes = b"".join(map(_hash, [_signed(post.author) for post in posts], said))
+        undated = struct.unpack(f"<{len(posts)}q", hashes)
+        times = [seconds_of(post.created_at) for post in posts]
+        contents = [
+            undated[at] if type(post.created_at) is ArrivalTime else _dated(undated[at], times[at])
+            for at, post in enumerate(posts)
+        ]
+        ids = [NO_ID if post.id is None else digest(post.id) for post in posts]
+        are_numbered = [type(post.id) is RowNumber for post in posts]
+        return cls(posts, ids, are_numbered, contents, undated, utf8, times)
+
+    def at(self, place: int) -> Keyed:
+        """One post with its keys."""
+        posts, ids, are_numbered, contents, undated, _, _ = self
+        return Keyed(posts[place], ids[place], are_numbered[place], contents[place], undated[place])
+
+    def keyed(self) -> list[Keyed]:
+        """Each post with its keys."""
+        return list(map(self.at, range(len(self.posts))))
+
+    def only(self, places: Sequence[int]) -> "Batch":
+        """The posts at these places, which ascend."""
+        if len(places) == len(self.posts):
+            return self
+        return Batch._make([column[place] for place in places] for column in self)
+
+
 class Verdict(NamedTuple):
     """What becomes of a post."""
 
@@ -40,12 +84,8 @@ class Verdict(NamedTuple):
 
 
 def keyed(post: Post) -> Keyed:
-    """Work out a post's keys."""
-    said = post.text or " ".join(sorted(post.tags))  # a picture may come with tags alone
-    undated = digest(f"{author_key(post.author)}\0{said}")
-    id = NO_ID if post.id is None else digest(post.id)
-    content = _dated(undated, _stated_time(post))
-    return Keyed(post, id, isinstance(post.id, RowNumber), content, undated)
+    """Work out one post's keys."""
+    return Batch.of([post]).at(0)
 
 
 def judge(new: Keyed, held: Sequence[Keyed], is_deleted: bool) -> Verdict:
@@ -132,11 +172,31 @@ def seconds_of(time: datetime | None) -> float | None:
 
 def digest(text: str) -> int:
     """A 64-bit hash that is the same on every machine."""
-    raw = blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    raw = _hash(_BLANK, text.encode("utf-8", "surrogatepass"))
     return int.from_bytes(raw, "little", signed=True)
 
 
+def _hash(start: blake2b, utf8: bytes) -> bytes:
+    state = start.copy()  # quicker than a new one
+    state.update(utf8)
+    return state.digest()
+
+
+_BLANK = blake2b(digest_size=8)
 _TOMBSTONE, _WITHOUT_ID = digest("tombstone"), digest("without an id")
+
+
+@lru_cache(maxsize=10_000)
+def _signed(author: str | None) -> blake2b:
+    """A hash that has begun with an author, and waits for their text."""
+    state = _BLANK.copy()
+    state.update(b"%d\0" % author_key(author))
+    return state
+
+
+def _tags_of(post: Post) -> bytes:
+    """What stands for the text of a picture."""
+    return " ".join(sorted(post.tags)).encode("utf-8", "surrogatepass")
 
 
 def _stated_time(post: Post) -> float | None:

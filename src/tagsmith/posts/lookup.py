@@ -1,13 +1,16 @@
-"""Finding a table's rows by the hashes of their ids and contents."""
+"""Finding a table's rows by the hashes of their ids and contents, or by their authors."""
 
+from array import array
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from tagsmith.posts.constants import NOBODY
 from tagsmith.posts.identity import MOST_ALIKE, NO_ID
 from tagsmith.support.arrays import Array
 
 FEW_CHANGES = 500_000  # keys
+FEW_ROWS = 20_000  # to read them all costs less than to keep them sorted
 
 
 class RowsByKey:
@@ -17,7 +20,7 @@ class RowsByKey:
         keys = np.concatenate([ids[ids != NO_ID], contents])
         order = np.argsort(keys)
         self._keys = keys[order]
-        self._rows = np.concatenate([rows[ids != NO_ID], rows])[order]
+        self._rows = np.concatenate([rows[ids != NO_ID], rows], dtype=np.int32)[order]
         self._is_content = order >= len(keys) - len(contents)
         self._changed: dict[int, tuple[int, ...]] = {}
 
@@ -45,16 +48,13 @@ class RowsByKey:
         if content is not None and len(alike := self[content]) < MOST_ALIKE:
             self._changed[content] = (*alike, row)
 
-    def add_all(self, first: int, ids: Sequence[int], contents: Sequence[int]) -> None:
-        """List the rows from `first` on. It is quickest where all their keys are new."""
+    def add_new(self, first: int, ids: Sequence[int], contents: Sequence[int]) -> None:
+        """List the rows from `first` on, each of whose keys no other row has."""
         rows = list(zip(range(first, first + len(ids))))
-        new = dict(zip(ids, rows, strict=True)) | dict(zip(contents, rows, strict=True))
-        new.pop(NO_ID, None)
-        if len(new) == 2 * len(ids) - ids.count(NO_ID) and not self.known_among(new.keys()):
-            self._changed |= new
-        else:
-            for (row,), id, content in zip(rows, ids, contents, strict=True):
-                self.add(row, id, content)
+        self._changed.update(zip(contents, rows, strict=True))
+        if any(ids):
+            self._changed.update(zip(ids, rows, strict=True))
+            self._changed.pop(NO_ID, None)
 
     def remove(self, row: int, key: int) -> None:
         """Take a row off one key's list."""
@@ -68,3 +68,23 @@ class RowsByKey:
             return ()
         rows = np.sort(self._rows[start : self._keys.searchsorted(key, "right")])
         return tuple(rows[: MOST_ALIKE if self._is_content[start] else None].tolist())
+
+
+class RowsByName:
+    """The rows sorted by a growing column of authors' numbers, but for the last few."""
+
+    def __init__(self, names: "array[int]") -> None:
+        self._names = names
+        self._sorted, self._bounds = np.zeros(0, np.int32), np.zeros(0, np.int64)
+
+    def of(self, names: Sequence[int]) -> list[int]:
+        """Those that have any of these numbers, living or not."""
+        if len(self._names) - len(self._sorted) > max(FEW_ROWS, len(self._sorted) // 64):
+            column = np.array(self._names)
+            self._bounds = np.bincount(column - NOBODY).cumsum()
+            self._sorted = np.argsort(column).astype(np.int32)
+        first, bounds = len(self._sorted), self._bounds
+        runs = (self._sorted[bounds[n] : bounds[n + 1]] for n in names if n + 1 < len(bounds))
+        last = np.flatnonzero(np.isin(self._names[first:], names, kind="sort"))
+        rows: list[int] = np.concatenate([*runs, first + last]).tolist()
+        return rows

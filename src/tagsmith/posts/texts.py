@@ -1,12 +1,12 @@
 """A table's texts, as one run of UTF-8."""
 
 from array import array
-from collections.abc import Iterable
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from tagsmith.errors import ModelFileError
+from tagsmith.posts.columns import extend_bounds, fill, lengths_of
 from tagsmith.support.arrays import Array
 from tagsmith.support.state import Pieces, in_pieces
 
@@ -16,7 +16,7 @@ class Texts:
 
     def __init__(self, utf8: Array | Pieces, lengths: Array) -> None:
         self._bounds = array("q", [0])
-        self._bounds.frombytes(lengths.cumsum(dtype=np.int64).view(np.uint8).data)
+        fill(self._bounds, lengths.cumsum(dtype=np.int64))
         self._utf8: bytearray | memoryview = bytearray()
         if isinstance(utf8, Pieces):
             for piece in utf8.arrays:
@@ -38,15 +38,14 @@ class Texts:
         except UnicodeDecodeError:  # to check them all on loading would double its time
             raise ModelFileError("the model is damaged: a post's text is not UTF-8") from None
 
-    def extend(self, texts: Iterable[str]) -> None:
+    def extend(self, encoded: Sequence[bytes]) -> None:
         """Add rows."""
-        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
         self.own().extend(b"".join(encoded))
-        self._bounds.extend(list(accumulate(map(len, encoded), initial=self._bounds[-1]))[1:])
+        extend_bounds(self._bounds, encoded)
 
     def only(self, rows: Array) -> tuple[Pieces, Array]:
         """What makes a `Texts` of these rows."""
-        lengths = np.diff(self._bounds)[rows].astype(np.int32)
+        lengths = lengths_of(self._bounds, rows).joined()
         shape = (int(lengths.sum(dtype=np.int64)),)
         return Pieces(np.dtype(np.uint8), shape, map(self._joined, in_pieces(rows))), lengths
 

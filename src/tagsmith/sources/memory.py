@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from tagsmith.errors import InputError
@@ -42,19 +42,15 @@ def as_posts(
         return _from_rows(rows, options)
     if isinstance(data, Mapping) or not isinstance(data, Iterable):
         raise InputError(f"expected a list of posts or a frame, not one {type(data).__name__}")
-    return _from_items(data, options)
+    return chain.from_iterable(_of_kind(kind, run, options) for kind, run in groupby(data, type))
 
 
-def _from_items(items: Iterable[Any], options: Options) -> Iterator[Post]:
-    for kind, run in groupby(items, type):
-        if issubclass(kind, Post):
-            yield from run
-        elif issubclass(kind, str):
-            yield from map(Post, run)
-        elif issubclass(kind, Mapping):
-            yield from _from_rows(map(dict, run), options)
-        else:
-            yield from map(_from_null, run)
+def _of_kind(kind: type, items: Iterator[Any], options: Options) -> Iterator[Post]:
+    if issubclass(kind, Post):
+        return items
+    if issubclass(kind, Mapping):
+        return _from_rows(map(dict, items), options)
+    return map(Post, items) if issubclass(kind, str) else map(_from_null, items)
 
 
 def _from_null(item: object) -> Post:

@@ -34,6 +34,7 @@ from tagsmith.events import (
 from tagsmith.post import ArrivalTime, Post, in_chunks
 from tagsmith.posts.identity import (
     MOST_ALIKE,
+    Batch,
     Keyed,
     author_key,
     digest,
@@ -102,7 +103,7 @@ class Appender:
                 self._write(row_of(event))
 
     def _add_posts(self, posts: Sequence[Post]) -> None:
-        news = list(map(keyed, posts))
+        news = Batch.of(posts).keyed()
         against = [tombstones_against(new, new.post.given_tags or ()) for new in news]
         gone = set(self._run(_DELETED, {"keys": [k for keys in against for k in keys]}).scalars())
         held: dict[int, dict[int, Keyed]] = defaultdict(dict)  # by key, then by position

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from tagsmith.errors import InputError
 from tagsmith.post import Engagement, Post, account_key, in_chunks, spellings_of
-from tagsmith.posts.identity import keyed, seconds_of
+from tagsmith.posts.identity import Batch, seconds_of
 from tagsmith.posts.vocabulary import Vocabulary
 from tagsmith.support.arrays import Array
 from tagsmith.text.keys import each_tag_once, tag_key
@@ -42,13 +42,14 @@ class PostColumns:
         numbers, values, tags, bounds = array("q"), array("d"), array("i"), array("q", [0])
         reposts = 0
         for chunk in in_chunks(posts, 2000):
-            for post, written in zip(chunk, spellings_of(chunk), strict=True):
+            batch, spellings = Batch.of(chunk), list[str]()
+            for key, written in zip(batch.keyed(), spellings_of(chunk), strict=True):
                 if (group := next(names, None)) is None:
                     raise InputError("groups= takes a value for each post")
-                if post.is_repost:  # its counts are those of the original
+                if (post := key.post).is_repost:  # its counts are those of the original
                     reposts += 1
                     continue
-                name, key = post.author or "", keyed(post)
+                name = post.author or ""
                 author = author_numbers.setdefault(account_key(name), len(author_names))
                 author_names += [name] * (author == len(author_names))
                 identity = key.id ^ author if key.has_own_id else key.content
@@ -58,8 +59,9 @@ class PostColumns:
                 known = [seconds_of(post.created_at), *(post.engagement or Engagement())]
                 values.extend([math.nan if value is None else value for value in known])
                 meant = [aliases.get(tag_key(tag), tag) for tag in written] if aliases else written
-                tags.extend(map(vocabulary.add, each_tag_once(meant)))
-                bounds.append(len(tags))
+                spellings += each_tag_once(meant)
+                bounds.append(len(tags) + len(spellings))
+            tags.extend(vocabulary.add(spellings)[0])
 
         identities, authors, group_column = np.array(numbers).reshape(-1, 3).T
         # The last copy of a post has its latest text and counts.

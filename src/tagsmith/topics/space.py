@@ -16,6 +16,7 @@ from tagsmith.methods.protocol import Progress, quiet
 from tagsmith.post import Post
 from tagsmith.posts.changes import table_of
 from tagsmith.posts.constants import NOBODY
+from tagsmith.posts.saved import in_time_order
 from tagsmith.posts.table import PostTable
 from tagsmith.sources import as_posts
 from tagsmith.support.arrays import Array, unit
@@ -97,7 +98,7 @@ def _table_of(posts: Any) -> PostTable:
     table, tally = table_of(as_posts(posts))
     if not len(table):
         raise InputError(f"there is no hashtag to find topics in: {tally}")
-    return table.in_time_order(len(table))  # without the rows that edits left dead
+    return in_time_order(table, len(table))  # without the rows that edits left dead
 
 
 def _frequent_tags(table: PostTable) -> tuple[Array, Array, Any]:

@@ -17,6 +17,7 @@ from tagsmith.methods.blend import evidence
 from tagsmith.methods.blend.evidence import sources
 from tagsmith.methods.blend.method import Blend, BlendSettings
 from tagsmith.posts.changes import TableChange
+from tagsmith.posts.saved import state_of, table_from
 from tagsmith.posts.table import PostTable
 
 TOLERANCE = 0.003  # in the logarithm that the ranker reads, which has steps of 0.0005
@@ -55,7 +56,7 @@ class Model:
         return self
 
     def reload(self):
-        self.table = PostTable.from_state(self.table.state(), [MINE])
+        self.table = table_from(state_of(self.table), [MINE])
         self.blend = Blend.restore(self.table, BlendSettings(), self.blend.state())
         self.rows = {id: (row, text) for row, (id, (_, text)) in enumerate(self.rows.items())}
         return self

@@ -15,12 +15,13 @@ from tagsmith.methods.blend.index.weights import (
     weights_of,
 )
 from tagsmith.methods.protocol import INDEX
+from tagsmith.posts.saved import renumbering_of
 from tagsmith.support.state import State
 
 
 def state_with_index(indexer: Indexer) -> State:
     """The links are in the index alone. Where there can be no index, it is `weights_of`."""
-    if not len(indexer.table) or (new := indexer.table.renumbering()) is None:
+    if not len(indexer.table) or (new := renumbering_of(indexer.table)) is None:
         return weights_of(indexer)
     state, packed = weights_but_links(indexer, old_numbers(new.tags)), pack(indexer.index, new)
     state.arrays |= {INDEX + name: array for name, array in packed.arrays.items()}
