@@ -20,7 +20,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from types import SimpleNamespace
 
-from tagsmith import Suggestion, demo, read_posts
+from tagsmith import demo, read_posts
 from tagsmith.sources import PostFile
 
 FORMATS = "csv,jsonl,parquet,json"
@@ -55,12 +55,17 @@ def reader(path):
 
 
 def tagger(path, form):
+    import numpy as np
+
+    from tagsmith.ranking import Ranked
     from tagsmith.tagging import Tagging
 
-    answer = [Suggestion("#CleanEnergy", 1 / n) for n in (3, 7, 11, 13, 17)]
-    model = SimpleNamespace(
-        settings=None, suggest_many=lambda drafts, *_, **__: [answer] * len(drafts)
-    )
+    def rank(drafts, **_):
+        scores = np.tile(1 / np.array([3, 7, 11, 13, 17]), len(drafts))
+        tags, bounds = np.full(len(scores), "#CleanEnergy", object), np.arange(len(drafts) + 1) * 5
+        return Ranked(bounds, tags, scores, scores < 0, scores > 0.15)
+
+    model = SimpleNamespace(settings=None, rank=rank, shared_out=lambda drafts: [drafts])
     return lambda: Tagging().of_file(model, PostFile(path), Path(path).with_name(f"out.{form}"))
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
-from typing import Any, Self, TypedDict, Unpack, cast
+from typing import Any, Self, TypedDict, TypeVar, Unpack, cast
 
 from tagsmith.counts import TagCount, count_tags
 from tagsmith.errors import InputError, NothingToLearnError
@@ -66,6 +66,7 @@ MOST_ROWS = 1.25  # times `max_posts`, dead ones included
 RETRAINED_SHARE = 0.03  # of the posts: once so many are forgotten, a quick method trains afresh
 MOST_COMPLETIONS = 2000  # the most used tags with a prefix; only these are weighed
 
+T = TypeVar("T")
 Posts = Any  # Posts, strings or dicts in any iterable, or a pandas or polars frame
 
 
@@ -230,7 +231,7 @@ class Recommender:
         request = self._request(k, min_score, **options)
         return self._rank(request, self._as_scored(request, drafts))
 
-    def shared_out(self, drafts: list[Post]) -> list[list[Post]]:
+    def shared_out(self, drafts: list[T]) -> list[list[T]]:
         """Lists for the cores to take in turn. Longer ones cost less for each draft."""
         most = getattr(self._scorer, "DRAFTS_AT_ONCE", DRAFTS_AT_ONCE)
         count = cores() * (len(drafts) // (cores() * most) + 1)

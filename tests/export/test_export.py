@@ -6,6 +6,7 @@ import sys
 from datetime import date
 from decimal import Decimal
 
+import openpyxl
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -19,10 +20,14 @@ ADDED = {"suggested_tags": ["#Tea", "#Thé"], "suggested_scores": [0.5, 0.25]}
 QUICK = settings(max_examples=60, derandomize=True, deadline=None)
 
 
+def added(height):
+    return pl.DataFrame([ADDED])[[0] * height]
+
+
 def write(path, *batches, format=None):
     with open_writer(path, format, [*ADDED]) as writer:
         for rows in batches:
-            writer.add(Tagged(rows, [(*ADDED.values(),)] * len(rows)))
+            writer.add(Tagged(rows, added(len(rows))))
     return path
 
 
@@ -39,8 +44,8 @@ def test_values_are_exact(tmp_path, name):
 @pytest.mark.parametrize("name", ["o.csv", "o.tsv", "o.csv.bz2", "o.csv.zst"])
 def test_a_table_has_the_columns_of_every_row(tmp_path, name):
     rows = rows_of(write(tmp_path / name, [{"text": 'a,\t"b"\r'}], [{"text": "c", "late": [1]}]))
-    added = {"suggested_tags": "#Tea #Thé", "suggested_scores": "0.5 0.25"}
-    assert rows == [{"text": 'a,\t"b"\r', "late": ""} | added, {"text": "c", "late": "[1]"} | added]
+    flat = {"suggested_tags": "#Tea #Thé", "suggested_scores": "0.5 0.25"}
+    assert rows == [{"text": 'a,\t"b"\r', "late": ""} | flat, {"text": "c", "late": "[1]"} | flat]
 
 
 def test_parquet_types_follow_the_whole_file(tmp_path):
@@ -97,8 +102,8 @@ def test_an_input_column_is_never_overwritten(tmp_path, name):
 def test_a_failure_leaves_the_old_file(tmp_path, name):
     path = tmp_path / name
     path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), open_writer(path) as writer:
-        writer.add(Tagged([{"text": "a"}], [([], [], [])]))
+    with pytest.raises(KeyboardInterrupt), open_writer(path, added=[*ADDED]) as writer:
+        writer.add(Tagged([{"text": "a"}], added(1)))
         raise KeyboardInterrupt
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
@@ -167,14 +172,49 @@ def test_a_table_is_what_the_csv_module_writes(tmp_path_factory, batches, form):
     assert path.read_bytes().decode() == expected.getvalue()
 
 
-@pytest.mark.parametrize("lengths", [(0, 0), (2, 0, 1), (1,)])
-def test_parquet_takes_any_number_of_tags(tmp_path, lengths):
-    tags, scores = ([values[:n] for n in lengths] for values in ADDED.values())
-    with open_writer(tmp_path / "o.parquet", added=[*ADDED]) as writer:
-        writer.add(Tagged([{"text": "a"}] * len(lengths), [*zip(tags, scores, strict=True)]))
-    frame = pl.read_parquet(tmp_path / "o.parquet")
-    assert [frame[name].to_list() for name in ADDED] == [tags, scores]
-    assert frame.dtypes[1:] == [pl.List(pl.String), pl.List(pl.Float64)]
+TEXT = st.text('a"\\\n\x00\x1f\x7f é😀', max_size=4)
+SCORE = st.integers(0, 10_000).map(lambda n: n / 10_000)
+
+
+@QUICK
+@given(
+    st.lists(st.tuples(st.none() | TEXT, st.lists(TEXT), st.lists(SCORE)), min_size=1, max_size=3)
+)
+def test_json_lines_are_what_the_json_module_writes(tmp_path_factory, cells):
+    schema = {"topic": str, "suggested_tags": list[str], "suggested_scores": list[float]}
+    rows, path = (
+        [{"a": [1]}, {}, {"b": "é"}][: len(cells)],
+        tmp_path_factory.mktemp("o") / "o.jsonl",
+    )
+    columns = pl.DataFrame(cells, schema, orient="row")
+    with open_writer(path, added=[*schema]) as writer:
+        writer.add(Tagged(rows, columns))
+    whole = map(dict.__or__, rows, columns.to_dicts())
+    assert path.read_text("utf-8") == "".join(
+        json.dumps(r, ensure_ascii=False) + "\n" for r in whole
+    )
+
+
+def test_a_new_workbook_keeps_each_value_and_its_kind(tmp_path):
+    row = {
+        "text": " =<r>a & b</r>\n",
+        "n": 1.5,
+        "id": 2**60,
+        "ok": True,
+        "half": "\ud83d",
+        "no": None,
+    }
+    path = write(tmp_path / "o.xlsx", [row], [{"late": [1]}])
+    flat = ("#Tea #Thé", "0.5 0.25")
+    sheet = openpyxl.load_workbook(path, read_only=True).active  # which goes by the stated size
+    assert list(sheet.values) == [
+        (*row, "late", *ADDED),
+        (row["text"], 1.5, str(2**60), True, "\ufffd", None, None, *flat),
+        (*[None] * len(row), "[1]", *flat),
+    ]
+    assert [sheet[name].font.bold for name in ("A1", "A2")] == [True, False]
+    with pytest.raises(InputError, match="row 2 has a cell too long"):
+        write(path, [{"text": "a" * 40_000}])
 
 
 def test_a_guarded_table_reads_back_as_the_same_posts(tmp_path):

@@ -139,9 +139,9 @@ def test_unlike_parquet_files_are_tagged_into_one(tmp_path):
     (tmp_path / "in").mkdir()
     pl.DataFrame({"text": ["one"], "n": [1]}).write_parquet(tmp_path / "in" / "a.parquet")
     pl.DataFrame({"text": ["two"], "m": ["x"]}).write_parquet(tmp_path / "in" / "b.parquet")
-    with open_writer(tmp_path / "out.parquet") as writer:
+    with open_writer(tmp_path / "out.parquet", added=["topic"]) as writer:
         for rows, _ in PostFile(tmp_path / "in").batches():
-            writer.add(Tagged(rows, [([], [], [])]))
+            writer.add(Tagged(rows, pl.DataFrame({"topic": ["tea"]})))
     written = pl.read_parquet(tmp_path / "out.parquet", columns=["text", "n", "m"])
     assert written.rows() == [("one", 1, None), ("two", None, "x")]
 

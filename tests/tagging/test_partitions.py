@@ -8,7 +8,7 @@ import time
 import pytest
 from communities import community
 
-from tagsmith import InputError, ModelFileError
+from tagsmith import InputError, ModelFileError, Recommender
 from tagsmith.tagging import Tagging, tag_files
 
 
@@ -44,6 +44,21 @@ def test_a_job_resumes_and_goes_on_past_a_bad_file(model_path, tmp_path):
         tag_files(model_path, [parts], out, Tagging(k=2))
     with pytest.raises(InputError, match="mix inputs and outputs"):
         tag_files(model_path, [parts], parts / "out")
+
+
+def test_a_folder_belongs_to_a_models_content(model_path, tmp_path):
+    parts, out, other = write_parts(tmp_path / "in", 1, 2), tmp_path / "out", tmp_path / "other"
+    first = tag_files(model_path, [parts], out)
+    other.write_bytes(model_path.read_bytes())
+    assert tag_files(other, [parts], out).kept == first.written
+    model = Recommender.load(model_path)
+    model.block("Birding")
+    model.save(other)
+    with pytest.raises(InputError, match="another model"):
+        tag_files(other, [parts], out)
+    (cut := tmp_path / "cut").write_bytes(model_path.read_bytes()[:-30])
+    with pytest.raises(ModelFileError, match="damaged"):
+        tag_files(cut, [parts], out)
 
 
 def test_a_folder_is_split_into_the_files_that_reading_it_would_open(model_path, tmp_path):

@@ -1,6 +1,7 @@
 import json
 import threading
 
+import polars as pl
 import pytest
 from communities import community
 
@@ -34,6 +35,16 @@ def test_every_row_of_a_long_file_gets_its_own_tags(model_path, texts, tmp_path)
     ]
     assert Tagging().of_file(model, saved(tmp_path, texts), out) == len(texts) - 1
     assert [list(json.loads(line).values()) for line in out.read_text().splitlines()] == expected
+
+
+@pytest.mark.parametrize("texts", [[""], ["heron"], ["", " "], ["heron", "", "reeds"]])
+@pytest.mark.parametrize("k", [0, 1, 3])
+def test_parquet_takes_any_number_of_tags(model, tmp_path, texts, k):
+    Tagging(k).of_file(model, saved(tmp_path, texts), tmp_path / "o.parquet")
+    frame = pl.read_parquet(tmp_path / "o.parquet")
+    expected = [[s.tag for s in some] for some in model.suggest_many(texts, k, as_is=True)]
+    assert frame["suggested_tags"].to_list() == expected
+    assert frame.dtypes[1:] == [pl.List(pl.String), pl.List(pl.Float64), pl.List(pl.String)]
 
 
 def test_a_late_failure_leaves_no_file_and_no_thread(model_path, texts, tmp_path):

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, get_args
+from typing import Any, BinaryIO, NamedTuple
 
 import polars as pl
 
 from tagsmith.export.column_type import ColumnType
-from tagsmith.export.tagged import FINISHED, SUGGESTED, TOPIC, Tagged, added_names, as_string
+from tagsmith.export.frames import strings
+from tagsmith.export.tagged import FINISHED, SUGGESTED, TOPIC, Tagged, added_names
+from tagsmith.export.values import as_string
 from tagsmith.sources.cells import well_formed
 from tagsmith.sources.chunks import FrameRows
 from tagsmith.sources.spool import Spool
@@ -22,8 +24,7 @@ _ADDED = TOPIC | SUGGESTED | FINISHED
 
 class _Part(NamedTuple):
     own: dict[str, Values]
-    added: dict[str, pl.Series]
-    height: int
+    added: pl.DataFrame
 
 
 class Parquet:
@@ -44,7 +45,8 @@ class Parquet:
             for number, part in enumerate(self._waiting.drain()):
                 paths.append(Path(folder, f"{number}.arrow"))
                 _frame(part, types).write_ipc(paths[-1], compression="lz4")
-            empty = _frame(self._part(Tagged([], [])), types).lazy()
+            added = pl.DataFrame(schema={name: _ADDED[name] for name in self._added})
+            empty = _frame(_Part({}, added), types).lazy()
             (pl.scan_ipc(paths, glob=False) if paths else empty).sink_parquet(self._file)
 
     def _part(self, batch: Tagged) -> _Part:
@@ -55,40 +57,21 @@ class Parquet:
             for name in dict.fromkeys(chain.from_iterable(batch.rows)):
                 own[name] = values = [row.get(name) for row in batch.rows]
                 self._types.setdefault(name, ColumnType()).add(values)
-        added = {
-            name: _added_column([cells[n] for cells in batch.cells], _ADDED[name])
-            for n, name in enumerate(self._added)
-        }
-        return _Part(own, added, len(batch.rows))
+        return _Part(own, batch.added)
 
 
 def _frame(part: _Part, types: dict[str, pl.DataType | None]) -> pl.DataFrame:
     columns = {}
     for name in types or part.own:
-        values = part.own.get(name, [None] * part.height)
+        values = part.own.get(name, [None] * part.added.height)
         columns[_whole(name)] = _column(values, types[name]) if isinstance(values, list) else values
-    names = added_names(columns, list(part.added))
-    return pl.DataFrame(columns | dict(zip(names, part.added.values(), strict=True)))
-
-
-def _added_column(values: list[Any], kind: Any) -> pl.Series:
-    if item := get_args(kind):
-        return _lists(values, *item)
-    return _column(values, None) if kind is str else pl.Series(values, dtype=kind)
-
-
-def _lists(lists: list[list[Any]], kind: Any) -> pl.Series:
-    """By way of a grid: given lists, polars would make a Series of each."""
-    width = max(map(len, lists), default=0) or 1
-    cells = chain.from_iterable(some + [None] * (width - len(some)) for some in lists)
-    grid = pl.Series(list(cells), dtype=kind).reshape((len(lists), width))
-    return grid.arr.to_list().list.drop_nulls()
+    names = added_names(columns, part.added.columns)
+    return pl.DataFrame(columns | dict(zip(names, part.added, strict=True)))
 
 
 def _column(values: list[Any], kind: pl.DataType | None) -> pl.Series:
     if kind is None or kind == pl.String:
-        texts = [None if value is None else well_formed(as_string(value)) for value in values]
-        return pl.Series(texts, dtype=pl.String)
+        return strings([None if value is None else as_string(value) for value in values])
     # Built by rows, since only that way does polars follow the given type into nested values.
     rows = [(_whole(value),) for value in values]
     return pl.DataFrame(rows, schema={"value": kind}, orient="row").to_series()

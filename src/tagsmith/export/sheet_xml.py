@@ -1,21 +1,56 @@
-"""Adding columns to a worksheet's XML, as ECMA-376 defines it. Rows and columns count from 1."""
+"""Cells and added columns in a worksheet's XML, as in ECMA-376. Rows and columns count from 1."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from functools import cache
+from itertools import islice
 from typing import Any
+from xml.sax.saxutils import quoteattr
 
 from lxml import etree
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
+
+from tagsmith.export.values import as_string
+from tagsmith.sources.cells import well_formed
 
 LONGEST_CELL = 32_767  # characters
 
 Element = Any
 
 _NARROWEST, _WIDEST = 16, 50  # characters
+_EXACT = 10**15  # Excel rounds a number from here on
+_ROWS_AT_ONCE = 2000
+_HAS_UNNAMED_CELL = etree.XPath("boolean(*[not(@r)])", regexp=False)
 # What XML can't hold is written _x0001_, and so a text that looks like that needs it too.
-_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def cells_xml(values: Iterable[object], row: int, first: int, style: str | None = None) -> str:
+    """Cells from column `first` on. A text is cut to `LONGEST_CELL`, and never run as a formula."""
+    cells, rest = [], f'{row}" s="{int(style)}"' if style else f'{row}"'
+    for column, value in enumerate(values, first):
+        if value is None or value == "":
+            content = "/>"
+        elif isinstance(value, str):
+            content = _text_xml(value)
+        elif isinstance(value, bool):
+            content = f' t="b"><v>{value:d}</v></c>'
+        elif isinstance(value, int | float) and abs(value) < _EXACT:
+            content = f"><v>{value!r}</v></c>"
+        else:
+            content = _text_xml(as_string(value))
+        cells.append(f'<c r="{_letters(column)}{rest}{content}')
+    return "".join(cells)
+
+
+def _text_xml(text: str) -> str:
+    text = text[:LONGEST_CELL]
+    if "_x" in text or not text.isprintable():
+        text = _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", well_formed(text))
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    space = ' xml:space="preserve"' if text.strip() != text else ""
+    return f' t="inlineStr"><is><t{space}>{text}</t></is></c>'
 
 
 def add_columns(
@@ -23,15 +58,18 @@ def add_columns(
 ) -> int:
     """Put each row's `values` after the last column in use, and return that column."""
     rows = dict(_numbered(sheet.iterfind("{*}sheetData/{*}row"), int))
+    for number, row in rows.items():
+        _name_cells(row, number)
     merged = (_corners(area.get("ref")) for area in sheet.iterfind("{*}mergeCells/{*}mergeCell"))
     last = max(
-        *(column for row in rows.values() for column, cell in _cells(row) if len(cell)),
+        *map(_last_in_use, rows.values()),
         *(right for _, _, bottom, right in merged if bottom >= header_row),
         0,
     )
     widest = _set_widths(sheet, last, [[row[n] for row in values.values()] for n in range(count)])
-    for number in values.keys() & rows.keys():
-        _add_cells(rows[number], number, last, values[number], widest or last)
+    numbers = iter(sorted(values.keys() & rows.keys()))
+    while some := {number: rows[number] for number in islice(numbers, _ROWS_AT_ONCE)}:
+        _add_cells(some, values, last, widest or last or 1, etree.QName(sheet).namespace)
     if (dimension := sheet.find("{*}dimension")) is not None:
         top, left, bottom, right = _corners(dimension.get("ref"))
         dimension.set("ref", _area(top, left, bottom, max(right, last + count)))
@@ -59,20 +97,30 @@ def _widen(element: Element | None, header_row: int, last: int, count: int) -> b
     return (top, right) == (header_row, last)
 
 
-def _add_cells(row: Element, number: int, last: int, values: Sequence[Any], like: int) -> None:
-    """The new cells look like the row's cell in the column `like`."""
-    cells = dict(_cells(row))
-    style = {"s": cells[like].get("s", "0")} if like in cells else {}
-    for column, value in enumerate(values, last + 1):
-        cell = cells[column] = _child(row, "c", r=f"{xl_col_to_name(column - 1)}{number}", **style)
-        if isinstance(value, float):
-            _child(cell, "v").text = repr(value)
-        elif value:
-            cell.set("t", "inlineStr")  # which is never run as a formula
-            text = _child(_child(cell, "is"), "t", **{_SPACE: "preserve"})
-            text.text = _ESCAPED.sub(lambda c: f"_x{ord(c[0]):04X}_", value[:LONGEST_CELL])
-    row[:] = [cells[column] for column in sorted(cells)] + row.findall("{*}extLst")
-    row.attrib.pop("spans", None)
+def _add_cells(
+    rows: dict[int, Element],
+    values: Mapping[int, Sequence[Any]],
+    last: int,
+    like: int,
+    namespace: str,
+) -> None:
+    """The new cells look like the row's cell in the column `like`.
+
+    They are parsed together, which is several times as quick as making each element.
+    """
+    parts = []
+    for number, row in rows.items():
+        name = f"{_letters(like)}{number}"
+        style = next((cell.get("s") for cell in row if cell.get("r") == name), None)
+        parts.append(f"<row>{cells_xml(values[number], number, last + 1, style)}</row>")
+    parsed = etree.fromstring(f"<rows xmlns={quoteattr(namespace)}>{''.join(parts)}</rows>")
+    for row, new in zip(rows.values(), parsed, strict=True):
+        if len(row) and not 0 < _column_of(row[-1]) <= last:  # empty cells with a style, or extLst
+            cells = {_column_of(cell): cell for cell in (*row.iterfind("{*}c"), *new)}
+            row[:] = [cells[column] for column in sorted(cells)] + row.findall("{*}extLst")
+        else:
+            row.extend(new)
+        row.attrib.pop("spans", None)
 
 
 def _set_widths(sheet: Element, last: int, columns: list[list[Any]]) -> int | None:
@@ -88,15 +136,41 @@ def _set_widths(sheet: Element, last: int, columns: list[list[Any]]) -> int | No
             after.append(_with(old, min=max(low, end + 1)))
     new = []
     for column, values in enumerate(columns, last + 1):
-        width = min(max(_NARROWEST, *(len(str(value)) + 2 for value in values)), _WIDEST)
+        width = min(max(_NARROWEST, max(map(len, map(str, values))) + 2), _WIDEST)
         new.append(_with(_child(ranges, "col"), min=column, max=column, width=width, customWidth=1))
     ranges[:] = before + new + after
     widest = max(before, key=lambda old: float(old.get("width", 0)), default=None)
     return None if widest is None else int(widest.get("min"))
 
 
-def _cells(row: Element) -> Iterator[tuple[int, Element]]:
-    return _numbered(row.iterfind("{*}c"), lambda name: xl_cell_to_rowcol(name)[1] + 1)
+def _name_cells(row: Element, number: int) -> None:
+    """So that each tells its column, without those before it."""
+    if _HAS_UNNAMED_CELL(row):
+        for column, cell in _numbered(row.iterfind("{*}c"), _column_in):
+            cell.set("r", f"{_letters(column)}{number}")
+
+
+def _last_in_use(row: Element) -> int:
+    return next((_column_of(c) for c in row.iterchildren("{*}c", reversed=True) if len(c)), 0)
+
+
+def _column_of(cell: Element) -> int:
+    """0 for what is no cell."""
+    return _column_in(name) if (name := cell.get("r")) else 0
+
+
+def _column_in(name: str) -> int:
+    return _column_lettered(name.rstrip("0123456789"))
+
+
+@cache
+def _column_lettered(letters: str) -> int:
+    return int(xl_cell_to_rowcol(letters + "1")[1]) + 1
+
+
+@cache
+def _letters(column: int) -> str:
+    return str(xl_col_to_name(column - 1))
 
 
 def _numbered(elements: Iterator[Element], number_in: Any) -> Iterator[tuple[int, Element]]:
@@ -114,7 +188,7 @@ def _corners(area: str) -> tuple[int, int, int, int]:
 
 
 def _area(top: int, left: int, bottom: int, right: int) -> str:
-    return f"{xl_col_to_name(left - 1)}{top}:{xl_col_to_name(right - 1)}{bottom}"
+    return f"{_letters(left)}{top}:{_letters(right)}{bottom}"
 
 
 def _child(parent: Element, name: str, /, **attributes: str) -> Element:

@@ -1,10 +1,11 @@
 """Excel: the user's own workbook with columns added, or a new one."""
 
 import posixpath
-import shutil
+import re
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,14 +15,16 @@ import xlsxwriter
 from lxml import etree
 
 from tagsmith.errors import InputError
-from tagsmith.export.sheet_xml import LONGEST_CELL, add_columns, widen_table
-from tagsmith.export.tagged import Tagged, added_names, as_cell, as_string
-from tagsmith.sources.cells import well_formed
+from tagsmith.export.frames import flattened
+from tagsmith.export.sheet_xml import LONGEST_CELL, add_columns, cells_xml, widen_table
+from tagsmith.export.tagged import Tagged, added_names
+from tagsmith.export.values import as_string
 from tagsmith.sources.spool import Spool
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 
-_EXACT = 10**15  # Excel rounds a number from here on
+_SHEET, _BOLD = "xl/worksheets/sheet1.xml", "1"  # a new workbook's sheet, and its header's style
+_LEVEL = 1  # of compression; the usual one takes three times as long
 _DAMAGE = (etree.XMLSyntaxError, AttributeError, LookupError, TypeError, ValueError)
 _PARSER = etree.XMLParser(resolve_entities=False)
 
@@ -42,7 +45,7 @@ class WorkbookCopy:
         name, header_row, taken = batch.sheet
         self._header_rows[name] = header_row
         rows = self._sheets.setdefault(name, {header_row: added_names(taken, self._added)})
-        rows.update(zip(batch.numbers, (list(map(as_cell, c)) for c in batch.cells), strict=True))
+        rows.update(zip(batch.numbers, flattened(batch.added).rows(), strict=True))
 
     def finish(self) -> None:
         with zipfile.ZipFile(self._original) as old, zipfile.ZipFile(self._file, "w") as new:
@@ -51,14 +54,12 @@ class WorkbookCopy:
             except _DAMAGE:
                 raise InputError(f"{self._original.name}: the workbook is damaged") from None
             for entry in old.infolist():
-                copy = zipfile.ZipInfo(entry.filename, entry.date_time)
-                copy.compress_type, copy.file_size = zipfile.ZIP_DEFLATED, entry.file_size
-                if entry.filename in edited:
-                    tree = edited[entry.filename]
-                    new.writestr(copy, etree.tostring(tree, encoding="UTF-8", standalone=True))
+                if (tree := edited.pop(entry.filename, None)) is None:
+                    content = old.read(entry)
                 else:
-                    with old.open(entry) as source, new.open(copy, "w") as target:
-                        shutil.copyfileobj(source, target)
+                    content = etree.tostring(tree, encoding="UTF-8", standalone=True)
+                copy = zipfile.ZipInfo(entry.filename, entry.date_time)
+                new.writestr(copy, content, zipfile.ZIP_DEFLATED, _LEVEL)
 
     def _edited(self, book: zipfile.ZipFile) -> dict[str, Any]:
         edited, parts = {}, _related(book, "xl/workbook.xml")
@@ -89,38 +90,45 @@ class NewWorkbook:
         self._height += len(batch.rows)
         if self._height > MOST_ROWS or len(self._names) + len(self._added) > MOST_COLUMNS:
             raise InputError(f"a sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,}; write CSV")
-        self._waiting.add(batch._replace(rows=list(batch.rows)))
+        self._waiting.add(Tagged(list(batch.rows), flattened(batch.added)))
 
     def finish(self) -> None:
-        header: list[Any] = [*self._names, *added_names(self._names, self._added)]
-        rows: Iterable[list[Any]] = (
-            [*map(row.get, self._names), *map(as_cell, cells)]
+        header = [*self._names, *added_names(self._names, self._added)]
+        path = Path(self._folder, "sheet.xml")
+        with _empty_workbook(len(header)) as old, zipfile.ZipFile(self._file, "w") as new:
+            start, _, end = re.split("(<sheetData>.*</sheetData>)", old.read(_SHEET).decode())
+            start = re.sub(r'(<dimension ref="A1:[A-Z]+)1', rf"\g<1>{self._height}", start)
+            with path.open("w", encoding="utf-8", newline="") as sheet:
+                sheet.write(f"{start}<sheetData>")
+                sheet.writelines(self._rows_xml(header))
+                sheet.write(f"</sheetData>{end}")
+            for name in old.namelist():
+                if name == _SHEET:
+                    new.write(path, name, zipfile.ZIP_DEFLATED, _LEVEL)
+                else:
+                    new.writestr(name, old.read(name), zipfile.ZIP_DEFLATED)
+
+    def _rows_xml(self, header: list[Any]) -> Iterator[str]:
+        rows = (
+            [*map(row.get, self._names), *added]
             for batch in self._waiting.drain()
-            for row, cells in zip(batch.rows, batch.cells, strict=True)
+            for row, added in zip(batch.rows, batch.added.rows(), strict=True)
         )
-        options = {"constant_memory": True, "tmpdir": self._folder}
-        with xlsxwriter.Workbook(self._file, options) as book:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            sheet.set_row(0, cell_format=book.add_format({"bold": True}))
-            sheet.set_column(0, len(header) - 1, 24)
-            for y, values in enumerate(chain([header], rows)):
-                for x, value in enumerate(values):
-                    _write(sheet, y, x, value)
+        for number, values in enumerate(chain([header], rows), 1):
+            cells = cells_xml(values, number, 1, _BOLD if values is header else None)
+            if len(cells) > LONGEST_CELL and max(map(len, map(as_string, values))) > LONGEST_CELL:
+                raise InputError(f"row {number} has a cell too long for Excel; write CSV")
+            yield f'<row r="{number}">{cells}</row>'
 
 
-def _write(sheet: Any, y: int, x: int, value: object) -> None:
-    if isinstance(value, bool):
-        sheet.write_boolean(y, x, value)
-    elif isinstance(value, int | float) and abs(value) < _EXACT:
-        sheet.write_number(y, x, value)
-    elif value is not None and (text := well_formed(as_string(value))):
-        if len(text) > LONGEST_CELL:
-            raise InputError(f"row {y + 1} has a cell too long for Excel; write CSV")
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for XML
-            sheet.write_rich_string(y, x, text[:1], text[1:-1], text[-1:])
-        else:
-            sheet.write_string(y, x, text)
+def _empty_workbook(width: int) -> zipfile.ZipFile:
+    """All but the cells, over which XlsxWriter would take five times as long."""
+    with xlsxwriter.Workbook(file := BytesIO(), {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, width - 1, 24)
+        sheet.write_row(0, 0, [None] * width, book.add_format({"bold": True}))
+    return zipfile.ZipFile(file)
 
 
 def _parsed(book: zipfile.ZipFile, part: str) -> Any:

@@ -12,8 +12,6 @@ from pathlib import Path, PurePath
 from typing import Any, BinaryIO, Protocol
 
 from tagsmith.errors import InputError, Parameter
-from tagsmith.export.delimited import Delimited
-from tagsmith.export.json_lines import JsonLines
 from tagsmith.export.tagged import SUGGESTED, Tagged
 from tagsmith.sources.compression import COMPRESSIONS, Compression
 from tagsmith.sources.files import excel, parquet
@@ -60,11 +58,13 @@ def open_writer(
         file = _standard_output() if path == "-" else closing.enter_context(replacing(path))
         if compression:
             file = closing.enter_context(compression.open(file, "wb"))
-        writer: Writer
+        writer: Writer  # each loads polars, which other users of this module have no need of
         if format == "jsonl":
+            from tagsmith.export.json_lines import JsonLines
+
             writer = JsonLines(file, added)
         elif format == "parquet":
-            from tagsmith.export.parquet import Parquet  # loads polars
+            from tagsmith.export.parquet import Parquet
 
             writer = Parquet(file, added, closing)
         elif format == "xlsx":
@@ -76,6 +76,8 @@ def open_writer(
                 else NewWorkbook(file, added, closing)
             )
         else:
+            from tagsmith.export.delimited import Delimited
+
             separator = "," if format == "csv" else "\t"
             writer = Delimited(file, added, closing, separator, codecs.BOM_UTF8 * for_excel)
         yield writer

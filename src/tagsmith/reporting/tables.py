@@ -10,7 +10,7 @@ from itertools import chain
 
 from rich.cells import cell_len
 
-from tagsmith.export.delimited import inert_cell
+from tagsmith.export.values import inert_cell
 from tagsmith.support.atomic import replacing
 
 BARS = "▁▂▃▄▅▆▇█"

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import threading
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
@@ -46,7 +47,7 @@ class TaggedFolder:
 @dataclass(frozen=True)
 class _Job:
     model: Path
-    digest: str  # of the model's file
+    digest: str  # of the model
     tagging: Tagging
     reading: dict[str, Any]
 
@@ -181,15 +182,22 @@ def _tag(job: _Job, file: Path, output: Path) -> TaggedFolder:
 @lru_cache(1)
 def _loaded(path: Path, digest: str) -> Recommender:
     """Once in each process, for all its threads."""
-    if _digest(path) != digest:
+    model = Recommender.load(path)
+    if _digest_of_model(path) != digest:
         raise InputError(f"{path} has changed since the job began")
-    return Recommender.load(path)
+    return model
 
 
 def _digest_of_model(path: Path) -> str:
+    """Of the checksums that the file lists, so that only its last page is read."""
     if not (path.is_file() and is_model(path)):  # or every file would fail on it in turn
         raise ModelFileError(f"{path} is not a tagsmith model")
-    return _digest(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = [(each.filename, each.file_size, each.CRC) for each in archive.infolist()]
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise ModelFileError(f"{path} is damaged: {error}") from error
+    return hashlib.sha256(json.dumps(entries).encode()).hexdigest()
 
 
 def _digest_of_posts(partition: Path) -> str:

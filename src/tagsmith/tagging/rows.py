@@ -2,21 +2,24 @@
 
 import os
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, compress, islice, zip_longest
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import polars as pl
 
 from tagsmith.errors import InputError
 from tagsmith.export import Tagged, format_of, open_writer
+from tagsmith.export.frames import strings
 from tagsmith.export.tagged import FINISHED, SUGGESTED, TOPIC
 from tagsmith.post import Post, spellings_of
 from tagsmith.ranking import Expansion
-from tagsmith.recommender import DRAFTS_AT_ONCE, Recommender
+from tagsmith.recommender import Recommender
 from tagsmith.reporting.groups import check_column, column_of
 from tagsmith.reporting.pseudonyms import Pseudonyms
 from tagsmith.sources import PostFile
@@ -25,24 +28,23 @@ from tagsmith.sources.chunks import Broken, Chunk, LeftOut, Outcome
 from tagsmith.sources.columns import column_named
 from tagsmith.sources.files.excel import is_xlsx
 from tagsmith.sources.privacy import why_hidden
-from tagsmith.suggestion import Suggestion
 from tagsmith.support.threads import cores
-from tagsmith.tagging.finishing import Suggest, finished, suggest_for_platforms
+from tagsmith.tagging.columns import as_frame, suggested_columns, topic_columns
+from tagsmith.tagging.finishing import Rank, finished, notes, ranked_for_platforms
 from tagsmith.text.platforms import PLATFORM_NAME, PLATFORMS
 from tagsmith.topics import discovery
 from tagsmith.topics.discovery import MIN_CONFIDENCE, SUGGESTIONS, Label, Rule
 from tagsmith.topics.findings import Findings
 from tagsmith.topics.topics import Topics
 
-
-class _Draft(NamedTuple):
-    """A row, as far as tagging needs it."""
-
-    outcome: Outcome
-    platform: str  # as the user or the row names it; "" for none
+_Draft = tuple[Outcome, str]  # a row's, and its platform as the user or the row names it, or ""
 
 
-_Answer = tuple[tuple[Any, ...], bool, Label | None]  # a row's cells, if it got tags, and its topic
+class _Answer(NamedTuple):
+    """To some rows."""
+
+    added: pl.DataFrame
+    labels: list[Label]  # if there are topics
 
 
 @dataclass(frozen=True)
@@ -90,9 +92,10 @@ class Tagging:
         chunks = source.chunks(is_copy, audience=audience, text_alone=self.append)
         added = [*(TOPIC if self.topics is not None else ()), *SUGGESTED]
         added += FINISHED if self.append else ()
-        work, tagged = partial(self._answers, model), 0
+        work, tagged = partial(self._answer, model), 0
+        shared = ((chunk, model.shared_out(drafts)) for chunk, drafts in self._drafts(chunks))
         with ExitStack() as stack:
-            answered = stack.enter_context(closing(_worked_ahead(work, self._drafts(chunks))))
+            answered = stack.enter_context(closing(_worked_ahead(work, shared)))
             first = list(islice(answered, 1))  # by when the report says what the file is
             for_excel |= source.report.is_from_excel and output != "-"
             original = Path(source.path) if is_copy else None
@@ -100,13 +103,13 @@ class Tagging:
                 open_writer(output, format, added, original=original, for_excel=for_excel)
             )
             for chunk, answers in chain(first, answered):
-                cells, got_tags, labels = map(list, zip(*answers, strict=True))
-                rows = chunk.rows
+                rows, columns = chunk.rows, pl.concat(answer.added for answer in answers)
                 if self.pseudonyms:
                     rows = [self.pseudonyms.row(row, source.report.columns) for row in rows]
-                writer.add(Tagged(rows, cells, chunk.sheet, chunk.numbers))
-                tagged += sum(got_tags)
+                writer.add(Tagged(rows, columns, chunk.sheet, chunk.numbers))
+                tagged += int((columns["suggested_tags"].list.len() > 0).sum())
                 if findings is not None:
+                    labels = [label for answer in answers for label in answer.labels]
                     _count(findings, chunk, labels, source.unlisted)
                 if progress:
                     progress("Tagging", source.progress)
@@ -123,58 +126,55 @@ class Tagging:
                 if not (has_column or chunk.sheet):  # a later sheet may have it
                     break
                 platforms = [as_word(row.get(column or named)) for row in chunk.rows]
-            yield chunk, list(map(_Draft, chunk.outcomes, platforms))
+            yield chunk, list(zip(chunk.outcomes, platforms, strict=True))
         if is_column and not has_column:
             known = ", ".join(PLATFORMS)
             raise InputError(f"there is no platform or column {named!r}; choose from {known}")
 
-    def _answers(self, model: Recommender, rows: list[_Draft]) -> list[_Answer]:
-        drafts = [post if isinstance(post, Post) else Post("") for post, _ in rows]
-        if self.text_only:
-            drafts = [draft.but(author=None, created_at=None) for draft in drafts]
-        suggest = partial(
-            model.suggest_many, k=self.k, min_score=self.min_score, expand=self.expand,
+    def _answer(self, model: Recommender, rows: list[_Draft]) -> _Answer:
+        outcomes, platforms = zip(*rows, strict=True)
+        posts = [post if isinstance(post, Post) else Post("") for post in outcomes]
+        drafts = [p.but(author=None, created_at=None) for p in posts] if self.text_only else posts
+        rank = partial(
+            model.rank, k=self.k, min_score=self.min_score, expand=self.expand,
             expansion=self.expansion, decay=self.decay, as_is=not self.append,
         )  # fmt: skip
-        results, labels = self._results(model, suggest, drafts, [row.platform for row in rows])
-        answers: list[_Answer] = []
-        for (outcome, platform), some, label in zip_longest(rows, results, labels):
-            is_post, confident = isinstance(outcome, Post), [s.tag for s in some if s.is_confident]
-            scores = [round(s.score * 1e4) / 1e4 for s in some]  # round(x, 4) goes by way of text
-            cells: tuple[Any, ...] = ([s.tag for s in some], scores, confident)
-            if label:
-                topic = (label.topic, round(label.confidence, 4), label.source)
-                cells = (topic if is_post else (None,) * 3) + cells
-            if self.append and isinstance(outcome, Post):
-                text, note = finished(suggest, outcome, platform, confident)
-                cells += (self.pseudonyms.text(text) if self.pseudonyms else text, note)
-            elif self.append and isinstance(outcome, LeftOut | Broken):
-                cells += ("", outcome.reason)
-            answers.append((cells, bool(some), label))
-        return answers
+        found, labels = self._found(model, rank, drafts, platforms)
+        added = suggested_columns(found, len(drafts))
+        if self.topics is not None:
+            pairs = zip(labels, outcomes, strict=True)
+            of_posts = [label if isinstance(outcome, Post) else None for label, outcome in pairs]
+            added = topic_columns(of_posts).hstack(added)
+        if self.append:
+            tags = added["confident_tags"].to_list()
+            texts = list(map(finished, posts, tags))
+            texts = list(map(self.pseudonyms.text, texts)) if self.pseudonyms else texts
+            remarks = [
+                outcome.reason if isinstance(outcome, LeftOut | Broken) else note
+                for outcome, note in zip(outcomes, notes(rank, posts, platforms, tags), strict=True)
+            ]
+            added = added.with_columns(finished_post=strings(texts), tagging_note=strings(remarks))
+        return _Answer(added, labels)
 
-    def _results(
-        self, model: Recommender, suggest: Suggest, drafts: list[Post], platforms: list[str]
-    ) -> tuple[list[list[Suggestion]], list[Label]]:
+    def _found(
+        self, model: Recommender, rank: Rank, drafts: list[Post], platforms: Sequence[str]
+    ) -> tuple[pl.DataFrame, list[Label]]:
         topics, rule = self.topics, (self.rule, self.min_confidence)
         decay = self.decay or getattr(model.settings, "decay", 0)
         if topics is None or self.expand or decay or self.platform or self.append:
-            results = (
-                suggest_for_platforms(suggest, drafts, platforms)
-                if self.platform
-                else suggest(drafts)
-            )
             labels = [] if topics is None else discovery.discover(model, topics, drafts, *rule)
-            return results, labels
+            if self.platform:
+                return ranked_for_platforms(rank, drafts, platforms), labels
+            return as_frame(rank(drafts)), labels
         # One deeper list serves both the tags and the topic.
-        results = model.suggest_many(drafts, max(self.k, SUGGESTIONS), as_is=True)
+        found = as_frame(ranked := model.rank(drafts, max(self.k, SUGGESTIONS), as_is=True))
+        scored = ranked.by_draft(found.select("tag", "score").rows())
         labels = [
-            discovery.label(topics, some, *rule, calibrated=model.gives_probabilities, own_tags=own)
-            for some, own in zip(results, spellings_of(drafts), strict=True)
+            discovery.label_scored(topics, some, *rule, model.gives_probabilities, own)
+            for some, own in zip(scored, spellings_of(drafts), strict=True)
         ]
-        return [
-            [s for s in some[: self.k] if s.score >= self.min_score] for some in results
-        ], labels
+        place = pl.int_range(pl.len()).over("draft")
+        return found.filter(place < self.k, pl.col("score") >= self.min_score), labels
 
 
 def _count(findings: Findings, chunk: Chunk, labels: list[Label], unlisted: bool) -> None:
@@ -191,20 +191,15 @@ def _count(findings: Findings, chunk: Chunk, labels: list[Label], unlisted: bool
 
 
 def _worked_ahead(
-    work: Callable[[list[_Draft]], list[_Answer]], chunks: Iterable[tuple[Chunk, list[_Draft]]]
+    work: Callable[[list[_Draft]], _Answer], chunks: Iterable[tuple[Chunk, list[list[_Draft]]]]
 ) -> Generator[tuple[Chunk, list[_Answer]], None, None]:
     """Every core works on one chunk while the caller writes the last and reads the next."""
     pool = ThreadPoolExecutor(cores())
     try:
-        begun = ((chunk, pool.map(work, _pieces(drafts))) for chunk, drafts in chunks)
+        begun = ((chunk, pool.map(work, pieces)) for chunk, pieces in chunks)
         ahead = next(begun, None)
         while ahead:
             (chunk, answers), ahead = ahead, next(begun, None)
-            yield chunk, list(chain.from_iterable(answers))
+            yield chunk, list(answers)
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _pieces(drafts: list[_Draft]) -> list[list[_Draft]]:
-    """So small that `suggest_many` starts no threads of its own, and that Ctrl-C waits little."""
-    return [drafts[at : at + DRAFTS_AT_ONCE] for at in range(0, len(drafts), DRAFTS_AT_ONCE)]

@@ -1,24 +1,6 @@
 """Topics: a map of a community's hashtags, and a topic for every post. See docs/topics.md."""
 
-from tagsmith.topics.discovery import Label, discover, label, paper_rule
-from tagsmith.topics.findings import Findings, Share
-from tagsmith.topics.growing import grow
-from tagsmith.topics.map import TopicMap, find_topics
-from tagsmith.topics.space import TagSpace
-from tagsmith.topics.topics import AMBIGUOUS, NEUTRAL, Topics
+import lazy_loader
 
-__all__ = [
-    "AMBIGUOUS",
-    "NEUTRAL",
-    "Findings",
-    "Label",
-    "Share",
-    "TagSpace",
-    "TopicMap",
-    "Topics",
-    "discover",
-    "find_topics",
-    "grow",
-    "label",
-    "paper_rule",
-]
+# `tag` needs only the labels, and must not wait for what the map is made with.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -62,16 +62,29 @@ def label(
     own_tags: Sequence[str] = (),
 ) -> Label:
     """One post's label. `calibrated` says that scores are probabilities, and not only an order."""
+    scored = [(suggestion.tag, suggestion.score) for suggestion in suggestions]
+    return label_scored(topics, scored, rule, min_confidence, calibrated, own_tags)
+
+
+def label_scored(
+    topics: Topics,
+    scored: Sequence[tuple[str, float]],
+    rule: Rule,
+    min_confidence: float,
+    calibrated: bool,
+    own_tags: Sequence[str],
+) -> Label:
+    """`label`, from tags and their scores."""
     if (own := _own_label(topics, own_tags)).topic != NEUTRAL:
         return own
-    suggestions, support = suggestions[:SUGGESTIONS], dict[str, float]()
-    whole = 1 if calibrated else sum(suggestion.score for suggestion in suggestions) or 1
-    for suggestion in suggestions:
-        if name := topics.of_tag(suggestion.tag):
-            support[name] = support.get(name, 0) + suggestion.score / whole
+    scored, support = scored[:SUGGESTIONS], dict[str, float]()
+    whole = 1 if calibrated else sum(score for _, score in scored) or 1
+    for tag, score in scored:
+        if name := topics.of_tag(tag):
+            support[name] = support.get(name, 0) + score / whole
     best, rival, *_ = *sorted(support.values(), reverse=True), 0.0, 0.0
     if rule == "paper":
-        topic = paper_rule(topics, [suggestion.tag for suggestion in suggestions])
+        topic = paper_rule(topics, [tag for tag, _ in scored])
     elif not best or best < min_confidence:
         topic = NEUTRAL
     else:

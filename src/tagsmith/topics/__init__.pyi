@@ -1,0 +1,13 @@
+from .discovery import Label as Label
+from .discovery import discover as discover
+from .discovery import label as label
+from .discovery import paper_rule as paper_rule
+from .findings import Findings as Findings
+from .findings import Share as Share
+from .growing import grow as grow
+from .map import TopicMap as TopicMap
+from .map import find_topics as find_topics
+from .space import TagSpace as TagSpace
+from .topics import AMBIGUOUS as AMBIGUOUS
+from .topics import NEUTRAL as NEUTRAL
+from .topics import Topics as Topics
