@@ -39,3 +39,8 @@ def lengths_of(bounds: "array[int]", rows: Array) -> Pieces:
         return (np.asarray(bounds)[some + 1] - np.asarray(bounds)[some]).astype(np.int32)
 
     return Pieces.of(rows, lengths)
+
+
+def total_length(bounds: "array[int]", rows: Array) -> int:
+    """Of all those runs."""
+    return sum(int(piece.sum(dtype=np.int64)) for piece in lengths_of(bounds, rows).arrays)

@@ -2,13 +2,14 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tagsmith.posts.authors import Authors
-from tagsmith.posts.columns import fill, lengths_of, picked
+from tagsmith.posts.columns import fill, lengths_of, picked, total_length
 from tagsmith.posts.constants import NOBODY
 from tagsmith.posts.identity import LAST_TIME
 from tagsmith.posts.table import PostTable
@@ -16,7 +17,7 @@ from tagsmith.posts.texts import Texts
 from tagsmith.posts.tombstones import Tombstones
 from tagsmith.posts.vocabulary import Vocabulary
 from tagsmith.support.arrays import Array, runs
-from tagsmith.support.state import State, in_pieces, require
+from tagsmith.support.state import Pieces, State, in_pieces, require
 
 GONE = -1  # in place of a new number
 
@@ -31,22 +32,22 @@ class Renumbering(NamedTuple):
 
 
 def state_of(table: PostTable, rows: Array | None = None) -> State:
-    """Of some rows, or the living. Most comes in pieces, for which the table must stay as it is."""
+    """Of some rows, or the living. It comes in pieces, for which the table must stay as it is."""
     rows = np.flatnonzero(table.alive) if rows is None else rows
-    spellings, spelled = _listed(table.vocabulary.spellings, _cells(table, table.spelled, rows))
-    names, authors = _listed(table.author_names, np.asarray(table.names)[rows])
+    cells = partial(_cells, table, table.spelled, rows)
+    spellings, spelled = _listed(table.vocabulary.spellings, cells)
+    names, authors = _listed(table.author_names, partial(picked, table.names, rows))
     text, lengths = table.text_column.only(rows)
-    arrays = {
+    pieces = {name: picked(column, rows) for name, column in _plain_columns(table).items()} | {
         "text_lengths": lengths,
         "spellings": spelled,
-        "tag_counts": lengths_of(table.tag_bounds, rows).joined(),
+        "tag_counts": lengths_of(table.tag_bounds, rows),
         "authors": authors,
-        "deleted": table.tombstones.as_array(),
+        "text": text,
     }
     origin = None if math.isnan(table.origin) else table.origin
-    pieces = {name: picked(column, rows) for name, column in _plain_columns(table).items()}
     values = {"spellings": spellings, "authors": names, "origin": origin}
-    return State(arrays, values, pieces | {"text": text})
+    return State({"deleted": table.tombstones.as_array()}, values, pieces)
 
 
 def table_from(state: State, own: Sequence[str] = ()) -> PostTable:
@@ -94,9 +95,10 @@ def renumbering_of(table: PostTable) -> Renumbering | None:
     """By `state_of` and `table_from`. None if `own_names` have come to mean other accounts."""
     rows = np.flatnonzero(table.alive)
     _, tags = _numbered_afresh(_cells(table, table.tags, rows), len(table.vocabulary.keys))
-    names, spellings = _listed(table.author_names, np.asarray(table.names)[rows])
+    used, _ = _numbered_afresh(picked(table.names, rows), len(table.author_names))
+    names = [table.author_names[number] for number in used.tolist()]
     authors = Authors(names, table.author_numbers.own_names)
-    before, after = np.asarray(table.authors)[rows], authors.authors_of(spellings)
+    before, after = table.author_numbers.authors_of(used), authors.authors_of(np.arange(len(used)))
     new, old = (
         np.full(len(each) + 1, GONE, np.int32) for each in (table.author_names, authors.names)
     )
@@ -120,27 +122,34 @@ def _plain_columns(table: PostTable) -> dict[str, "array[Any]"]:
     }
 
 
-def _cells(table: PostTable, column: "array[int]", rows: Array) -> Array:
+def _cells(table: PostTable, column: "array[int]", rows: Array) -> Pieces:
     """What these rows have in a column with a cell for each tag."""
-    bounds, cells = np.asarray(table.tag_bounds), np.asarray(column)
-    pieces = (cells[runs(bounds[r], bounds[r + 1] - bounds[r])] for r in in_pieces(rows))
-    return np.concatenate([cells[:0], *pieces])
+
+    def pick(some: Array) -> Array:
+        bounds = np.asarray(table.tag_bounds)
+        return np.asarray(column)[runs(bounds[some], bounds[some + 1] - bounds[some])]
+
+    shape = (total_length(table.tag_bounds, rows),)
+    return Pieces(np.dtype(np.int32), shape, map(pick, in_pieces(rows)))
 
 
-def _listed(words: Sequence[str], numbers: Array) -> tuple[list[str], Array]:
-    """The words that these numbers stand for, each once, and their places in that list."""
-    used, places = _numbered_afresh(numbers, len(words))
-    return [words[number] for number in used.tolist()], places[numbers]
+def _listed(words: Sequence[str], read: Callable[[], Pieces]) -> tuple[list[str], Pieces]:
+    """The words whose numbers are read, each once, and the numbers as places in that list."""
+    (used, places), numbers = _numbered_afresh(read(), len(words)), read()
+    listed = [words[number] for number in used.tolist()]
+    return listed, numbers._replace(arrays=map(places.take, numbers.arrays))
 
 
-def _numbered_afresh(numbers: Array, count: int) -> tuple[Array, Array]:
+def _numbered_afresh(numbers: Pieces, count: int) -> tuple[Array, Array]:
     """Those of `range(count)` that occur, as they first do; and the place of each in that list.
 
     The places end in one more, so that NOBODY has the place NOBODY.
     """
-    firsts = np.full(count + 1, len(numbers), np.int32)
-    np.minimum.at(firsts, numbers, np.arange(len(numbers), dtype=np.int32))
-    used = np.flatnonzero(firsts[:count] < len(numbers))
+    firsts, seen = np.full(count + 1, numbers.shape[0]), 0
+    for piece in numbers.arrays:
+        np.minimum.at(firsts, piece, np.arange(seen, seen + len(piece)))
+        seen += len(piece)
+    used = np.flatnonzero(firsts[:count] < seen)
     used, places = used[np.argsort(firsts[used])], np.full(count + 1, GONE, np.int32)
     places[used] = np.arange(len(used))
     return used, places

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tagsmith.errors import ModelFileError
-from tagsmith.posts.columns import extend_bounds, fill, lengths_of
+from tagsmith.posts.columns import extend_bounds, fill, lengths_of, total_length
 from tagsmith.support.arrays import Array
 from tagsmith.support.state import Pieces, in_pieces
 
@@ -43,11 +43,10 @@ class Texts:
         self.own().extend(b"".join(encoded))
         extend_bounds(self._bounds, encoded)
 
-    def only(self, rows: Array) -> tuple[Pieces, Array]:
-        """What makes a `Texts` of these rows."""
-        lengths = lengths_of(self._bounds, rows).joined()
-        shape = (int(lengths.sum(dtype=np.int64)),)
-        return Pieces(np.dtype(np.uint8), shape, map(self._joined, in_pieces(rows))), lengths
+    def only(self, rows: Array) -> tuple[Pieces, Pieces]:
+        """The bytes of these rows, and their lengths."""
+        shape, pieces = (total_length(self._bounds, rows),), map(self._joined, in_pieces(rows))
+        return Pieces(np.dtype(np.uint8), shape, pieces), lengths_of(self._bounds, rows)
 
     def _joined(self, rows: Array) -> Array:
         is_apart = np.diff(rows) != 1  # neighbours are copied together
