@@ -2,10 +2,8 @@
 
 import math
 import os
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -24,10 +22,7 @@ from tagsmith.methods.protocol import (
     Method,
     NewTags,
     Progress,
-    Refits,
     Relates,
-    Retrains,
-    SavesIndex,
     Settings,
     able,
     quiet,
@@ -35,25 +30,22 @@ from tagsmith.methods.protocol import (
 from tagsmith.model_file.contents import Contents
 from tagsmith.post import Names, Post, as_names, in_chunks
 from tagsmith.posts.changes import (
-    KEPT_WHEN_FULL,
     POSTS_AT_ONCE,
-    TableChange,
     erasure_of,
     rows_named,
     table_of,
 )
 from tagsmith.posts.identity import author_key
-from tagsmith.posts.saved import copy_of
 from tagsmith.posts.table import PostTable
 from tagsmith.posts.tally import Tally
 from tagsmith.posts.tombstones import Tombstones
 from tagsmith.ranking import Expansion, Ranked, Ranking, Request
 from tagsmith.rules import Policy, Rules
 from tagsmith.rules.rules import keys_in
+from tagsmith.sharing import SharedModel
 from tagsmith.sources import as_posts
 from tagsmith.suggestion import Suggestion
-from tagsmith.support.arrays import Array
-from tagsmith.support.locks import ReadWriteLock, uncollected, uninterrupted
+from tagsmith.support.locks import uncollected
 from tagsmith.support.state import State
 from tagsmith.support.threads import cores
 from tagsmith.text.hashtags import find_hashtags
@@ -62,8 +54,6 @@ from tagsmith.text.platforms import platform_named
 from tagsmith.trends import Day, Trend, history_of, trends_in
 
 DRAFTS_AT_ONCE = 128  # unless a method takes more; each may have a score for every tag
-MOST_ROWS = 1.25  # times `max_posts`, dead ones included
-RETRAINED_SHARE = 0.03  # of the posts: once so many are forgotten, a quick method trains afresh
 MOST_COMPLETIONS = 2000  # the most used tags with a prefix; only these are weighed
 
 T = TypeVar("T")
@@ -93,10 +83,7 @@ class Recommender:
         self.settings = settings
         self.training_tally = Tally()  # what `train` made of its input; not saved
         self.bookmark: dict[str, Any] | None = None  # saved: a served model's place in its log
-        self._policy, self._scorer = Policy(rules, table), scorer
-        self._forgotten = 0  # posts, since the last training
-        self._lock = ReadWriteLock()
-        self._one_writer = threading.Lock()  # held through slow work that readers needn't wait for
+        self._shared = SharedModel(settings, table, scorer, rules)
 
     @classmethod
     def train(
@@ -136,12 +123,12 @@ class Recommender:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, whole or not at all."""
-        with self._one_writer:
+        with self._shared.one_writer:
             self._contents().save(path)
 
     def copy(self) -> Self:
         """An independent model, as saving and loading would give."""
-        with self._one_writer:
+        with self._shared.one_writer:
             return self._of(self._contents().copy())
 
     @property
@@ -164,7 +151,7 @@ class Recommender:
 
     def posts(self, tag: str | None = None) -> list[Post]:
         """The posts held, or those with a tag, in the order learned. They have no ids."""
-        with self._lock.reading():
+        with self._shared.reading():
             if tag is None:
                 return list(self._table)
             rows = self._table.rows_with(self._policy.numbers(tag_key(tag)))
@@ -172,17 +159,17 @@ class Recommender:
 
     def tags(self) -> list[TagCount]:
         """Every tag, the most used first."""
-        with self._one_writer:
+        with self._shared.one_writer:
             return count_tags(self._policy)
 
     def authors(self) -> dict[str, int]:
         """How many posts each has, the busiest first."""
-        with self._lock.reading():
+        with self._shared.reading():
             return self._table.posts_by_account()
 
     def accounts_named(self, name: str) -> list[str]:
         """Those that a name may mean. Case and a leading @ don't matter, nor a lone server."""
-        with self._lock.reading():
+        with self._shared.reading():
             return self._table.author_numbers.meant(name)
 
     @property
@@ -197,14 +184,14 @@ class Recommender:
         return None if math.isnan(seconds) else datetime.fromtimestamp(seconds, UTC)
 
     def history(self, tag: str) -> list[Day]:
-        with self._one_writer:
+        with self._shared.one_writer:
             return history_of(self._policy, tag)
 
     def trending(
         self, k: int = 10, at: datetime | str | None = None, *, as_is: bool = False
     ) -> list[Trend]:
         """The tags that most outdo their usual number of authors, in the 24 hours up to `at`."""
-        with self._one_writer:
+        with self._shared.one_writer:
             return trends_in(self._policy, Request(k).k, at, as_is)
 
     def suggest(
@@ -256,7 +243,7 @@ class Recommender:
     def related(self, tag: str, k: int = 10, *, as_is: bool = False) -> list[Suggestion]:
         """The tags that go with one. An unknown tag has none."""
         request, key = Request(k, as_is=as_is), tag_key(tag)
-        with self._lock.reading():
+        with self._shared.reading():
             relater = able(self._scorer, Relates, "name related tags")
             if (number := self._policy.most_used(key)) is None:
                 return []
@@ -266,17 +253,9 @@ class Recommender:
     def learn(self, posts: Posts) -> Tally:
         """Learn posts in the order given. A known id with new text is an edit."""
         able(self._scorer, Learns, "learn new posts")
-        tally, most = Tally(), self.settings.max_posts
+        tally = Tally()
         for chunk in in_chunks(as_posts(posts), POSTS_AT_ONCE):
-            with self._one_writer:
-                with self._changing(tally) as change:
-                    change.add(chunk)
-                    change.leave_out_too_old(most)
-                if len(self._table) > most or len(self._table.alive) > MOST_ROWS * most:
-                    rows = self._table.oldest_first()
-                    kept = rows[-int(KEPT_WHEN_FULL * most) :] if len(rows) > most else rows
-                    self._swap(*self._rebuilt(kept))
-                    tally.dropped += len(rows) - len(kept)
+            self._shared.learn(chunk, tally)
         return tally
 
     def forget(self, ids: Names = (), authors: Names = (), *, for_good: bool = True) -> int:
@@ -286,58 +265,36 @@ class Recommender:
     def erasure(self, ids: Names = (), authors: Names = (), *, for_good: bool = True) -> Erasure:
         """What `forget` would do, as an event for a log."""
         able(self._scorer, Forgets, "forget posts")
-        with self._one_writer:
+        with self._shared.one_writer:
             return erasure_of(self._table, as_names(ids), as_names(authors), for_good)
 
     def count_named(self, erasure: Erasure) -> int:
         """How many posts an erasure would remove."""
-        with self._one_writer:
+        with self._shared.one_writer:
             return len(rows_named(self._table, erasure))
 
     def erase(self, erasure: Erasure) -> int:
         """Remove the posts that an erasure names, and return how many."""
-        with self._one_writer:
-            table = self._table
-            with self._changing(Tally()) as change:
-                change.erase(erasure)
-            count = len(change.removed)
-            self._forgotten += count
-            is_due = self._forgotten > RETRAINED_SHARE * len(table)
-            if is_due and isinstance(self._scorer, Retrains):
-                rest = copy_of(table, table.oldest_first())
-                self._swap(rest, self._scorer.retrained(rest, quiet))
-                self._forgotten = 0
-
-        def is_forgotten(name: str) -> bool:
-            return any(author_key(a) in erasure.authors for a in table.author_numbers.meant(name))
-
-        if erasure.for_good and (mine := list(filter(is_forgotten, self.rules.mine))):
-            self._edit_rules(lambda rules: rules.but(mine=[n for n in rules.mine if n not in mine]))
+        meant = self._table.author_numbers.meant  # first, as a retrained table has lost the names
+        mine = self.rules.mine if erasure.for_good else ()
+        gone = [name for name in mine if any(author_key(a) in erasure.authors for a in meant(name))]
+        count = self._shared.erase(erasure)
+        if gone:
+            self._shared.edit_rules(lambda r: r.but(mine=[n for n in r.mine if n not in gone]))
         return count
 
     def refit(self, progress: Progress | None = None) -> None:
         """Train afresh on the posts held."""
-        with self._one_writer:
-            table = copy_of(self._table, self._table.oldest_first())
-            if isinstance(self._scorer, Refits):
-                self._swap(table, self._scorer.refitted(table, progress or quiet))
-            elif isinstance(self._scorer, Retrains):
-                self._swap(table, self._scorer.retrained(table, progress or quiet))
-            else:
-                self._swap(table, self._scorer.train(table, self.settings, progress or quiet))
-            self._forgotten = 0
+        self._shared.refit(progress or quiet)
 
     def weights(self) -> State:
         """What the method has learned, for a replica to `adopt`."""
-        with self._one_writer:
+        with self._shared.one_writer:
             return self._scorer.state()
 
     def adopt(self, weights: State) -> None:
         """Take the weights of a model with the same method, settings and posts."""
-        with self._one_writer:
-            table = copy_of(self._table, self._table.oldest_first())
-            self._swap(table, self._scorer.restore(table, self.settings, weights))
-            self._forgotten = 0
+        self._shared.adopt(weights)
 
     @property
     def rules(self) -> Rules:
@@ -346,7 +303,9 @@ class Recommender:
 
     @rules.setter
     def rules(self, rules: Rules) -> None:
-        self._edit_rules(lambda _: rules)
+        if not isinstance(rules, Rules):
+            raise InputError(f"rules must be tagsmith.Rules, not {type(rules).__name__}")
+        self._shared.edit_rules(lambda _: rules)
 
     @property
     def blocked(self) -> frozenset[str]:
@@ -354,33 +313,32 @@ class Recommender:
         return self.rules.blocked
 
     def block(self, tags: Names) -> None:
-        self._edit_rules(lambda rules: rules.but(blocked=rules.blocked | keys_in(tags)))
+        self._shared.edit_rules(lambda rules: rules.but(blocked=rules.blocked | keys_in(tags)))
 
     def unblock(self, tags: Names) -> None:
-        self._edit_rules(lambda rules: rules.but(blocked=rules.blocked - keys_in(tags)))
+        self._shared.edit_rules(lambda rules: rules.but(blocked=rules.blocked - keys_in(tags)))
 
     @property
     def _table(self) -> PostTable:
-        return self._policy.table
+        return self._shared.policy.table
+
+    @property
+    def _policy(self) -> Policy:
+        return self._shared.policy
+
+    @property
+    def _scorer(self) -> Method:
+        return self._shared.scorer
 
     def _contents(self) -> Contents:
         made_of = self.method, self.settings, self._table, self._scorer, self.rules
-        return Contents(*made_of, self.bookmark, self._forgotten)
+        return Contents(*made_of, self.bookmark, self._shared.forgotten)
 
     @classmethod
     def _of(cls, saved: Contents) -> Self:
         model = cls(saved.method, saved.settings, saved.table, saved.scorer, saved.rules)
-        model.bookmark, model._forgotten = saved.bookmark, saved.forgotten
+        model.bookmark, model._shared.forgotten = saved.bookmark, saved.forgotten
         return model
-
-    def _edit_rules(self, edit: Callable[[Rules], Rules]) -> None:
-        with self._one_writer:
-            rules, table, scorer = edit(self.rules), self._table, self._scorer
-            if not isinstance(rules, Rules):
-                raise InputError(f"rules must be tagsmith.Rules, not {type(rules).__name__}")
-            if rules.mine != self.rules.mine:
-                table, scorer = self._rebuilt(table.oldest_first(), rules.mine)
-            self._swap(table, scorer, rules)
 
     def _request(
         self,
@@ -408,7 +366,7 @@ class Recommender:
         return [_signed(draft, mine[0]) for draft in drafts] if mine else drafts
 
     def _rank(self, request: Request, drafts: list[Post]) -> Ranked:
-        with self._lock.reading():
+        with self._shared.reading():
             policy, prefix = self._policy, request.prefix
             among = policy.starting_with(prefix)[:MOST_COMPLETIONS] if prefix else policy.approved()
             if getattr(self._scorer, "KNOWS_TAGS", False):
@@ -420,7 +378,7 @@ class Recommender:
             return self._ranking(request).ranked(drafts, scores)
 
     def _reasons(self, draft: Post, tag: str) -> list[str]:
-        with self._lock.reading():
+        with self._shared.reading():
             policy, scorer, key = self._policy, self._scorer, tag_key(tag)
             if reasons := policy.reasons(draft, key):
                 return reasons
@@ -429,45 +387,8 @@ class Recommender:
             return scorer.reasons(draft, key) if isinstance(scorer, Explains) else []
 
     def _authors(self, tag: str) -> int:
-        with self._lock.reading():
+        with self._shared.reading():
             return self._policy.authors(tag_key(tag))
-
-    @contextmanager
-    def _changing(self, tally: Tally) -> Iterator[TableChange]:
-        """Whole or not at all: a method out of step with its table would read out of bounds."""
-        self._table.prepare_to_change()  # slow the first time, so before readers have to wait
-        if hasattr(self._scorer, "prepare_to_change"):  # `isinstance` would slow every `learn`
-            cast(SavesIndex, self._scorer).prepare_to_change()
-        with uninterrupted(), self._lock.writing():
-            change = TableChange(self._table, tally)
-            try:
-                yield change
-                if change.removed:
-                    able(self._scorer, Forgets, "learn edits").forget(change.removed)
-                if added := change.added:
-                    able(self._scorer, Learns, "learn new posts").learn(added)
-            except BaseException:
-                self._undo(change)
-                raise
-            finally:
-                self._policy.note_change()
-
-    def _undo(self, change: TableChange) -> None:
-        table = copy_of(self._table, change.rows_before())
-        try:
-            scorer = self._scorer.restore(table, self.settings, self._scorer.state())
-        except Exception:  # it was stopped half way, so its weights may not add up
-            scorer = self._scorer.train(table, self.settings, quiet)
-        self._policy, self._scorer = Policy(self.rules, table), scorer
-
-    def _rebuilt(self, rows: Array, own: Sequence[str] | None = None) -> tuple[PostTable, Method]:
-        table = copy_of(self._table, rows, own)
-        return table, self._scorer.restore(table, self.settings, self._scorer.state())
-
-    def _swap(self, table: PostTable, scorer: Method, rules: Rules | None = None) -> None:
-        policy = Policy(rules or self.rules, table)
-        with uninterrupted(), self._lock.writing():
-            self._policy, self._scorer = policy, scorer
 
 
 def _as_draft(draft: Post | str) -> Post:
