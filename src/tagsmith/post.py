@@ -12,7 +12,7 @@ from tagsmith.text.normal_forms import normalized
 
 LONGEST_POST = 100_000  # characters; four times the longest post that X allows
 Names = str | int | Iterable[str | int]
-_from_iso = datetime.fromisoformat  # looking it up takes as long as calling it
+_from_iso = datetime.fromisoformat  # a class method is bound anew at each look-up
 
 
 class RowNumber(str):
@@ -61,7 +61,7 @@ class Post:
         if len(text) > LONGEST_POST:
             raise InputError(f"a post has {len(text):,} characters; the limit is {LONGEST_POST:,}")
         self.text = text
-        self.author = author or None if isinstance(author, str) else as_name(author)
+        self.author = (author or None) if isinstance(author, str) else as_name(author)
         self.created_at = None if created_at is None else _as_moment(created_at)
         self.id = None if id is None else as_name(id)
         self.lang = lang
@@ -102,11 +102,8 @@ def spellings_of(posts: Sequence[Post]) -> list[Sequence[str]]:
     """Each post's tags as written, without the sign. Many posts at once cost far less each."""
     from tagsmith.text.hashtags import find_hashtags  # loads the compiler
 
-    written = find_hashtags([post.text for post in posts])
-    return [
-        found if post.given_tags is None else post.given_tags
-        for post, found in zip(posts, written, strict=True)
-    ]
+    written = iter(find_hashtags([post.text for post in posts if post.given_tags is None]))
+    return [next(written) if post.given_tags is None else post.given_tags for post in posts]
 
 
 def oldest_first(posts: Iterable[Post]) -> list[Post]:

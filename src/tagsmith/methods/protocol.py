@@ -120,7 +120,7 @@ class Refits(Protocol):
 @runtime_checkable
 class SavesIndex(Protocol):
     def state_with_index(self) -> State:
-        """`state`, and under `INDEX` what derives from the table, by its `renumbering`.
+        """`state`, and under `INDEX` what derives from the table, by `renumbering_of` it.
 
         `restore` gets those arrays where they lie in the file, and must not write to them.
         """

@@ -185,4 +185,6 @@ def rows_named(table: PostTable, erasure: Erasure) -> list[int]:
 
 
 def _tombstones_of(table: PostTable, rows: list[int]) -> list[int]:
-    return [key for post in table.keyed(rows) for key in sorted(tombstones_of(post))]
+    chunks = (rows[at : at + POSTS_AT_ONCE] for at in range(0, len(rows), POSTS_AT_ONCE))
+    posts = (post for chunk in chunks for post in table.keyed(chunk))
+    return [key for post in posts for key in sorted(tombstones_of(post))]

@@ -22,10 +22,12 @@ class RowsByKey:
         self._keys = keys[order]
         self._rows = np.concatenate([rows[ids != NO_ID], rows], dtype=np.int32)[order]
         self._is_content = order >= len(keys) - len(contents)
-        self._changed: dict[int, tuple[int, ...]] = {}
+        self._changed: dict[int, int | tuple[int, ...]] = {}  # a bare row takes less memory
 
     def __getitem__(self, key: int) -> tuple[int, ...]:
-        return self._changed[key] if key in self._changed else self._first_rows(key)
+        if (rows := self._changed.get(key)) is None:
+            return self._first_rows(key)
+        return (rows,) if isinstance(rows, int) else rows
 
     @property
     def has_grown(self) -> bool:
@@ -50,7 +52,7 @@ class RowsByKey:
 
     def add_new(self, first: int, ids: Sequence[int], contents: Sequence[int]) -> None:
         """List the rows from `first` on, each of whose keys no other row has."""
-        rows = list(zip(range(first, first + len(ids))))
+        rows = range(first, first + len(ids))
         self._changed.update(zip(contents, rows, strict=True))
         if any(ids):
             self._changed.update(zip(ids, rows, strict=True))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import chain, compress
+from operator import xor
 
 import numpy as np
 
@@ -253,10 +254,11 @@ class PostTable:
 
 
 def _fingerprints_of(batch: Batch) -> list[int]:
-    return [
-        content ^ id ^ (digest(" ".join(post.given_tags)) if post.given_tags else 0)
-        for post, id, content in zip(batch.posts, batch.ids, batch.contents, strict=True)
-    ]
+    prints = list(map(xor, batch.contents, batch.ids) if any(batch.ids) else batch.contents)
+    for place, post in enumerate(batch.posts):
+        if post.given_tags:
+            prints[place] ^= digest(" ".join(post.given_tags))
+    return prints
 
 
 def _flags_of(batch: Batch) -> list[int]:

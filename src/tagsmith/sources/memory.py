@@ -32,6 +32,8 @@ def as_posts(
     """
     if isinstance(data, Post):
         return iter([data])
+    if type(data) is list and set(map(type, data)) <= {Post}:  # what most calls bring
+        return iter(data)
     if isinstance(data, str | bytes | os.PathLike):
         raise InputError(
             "expected posts, not one string or path: put a text in a list, or read a file with "
