@@ -1,6 +1,6 @@
 """Time each command that ends by itself, as a whole process, on a small and a large input.
 
-    python benchmarks/commands.py FILE [--sizes 1000 100000] [--skip topics evaluate]
+    python benchmarks/commands.py FILE [--sizes 1000 100000] [--skip evaluate | --only tag]
 
 The inputs are the file's last posts. `learn` adds the 100 after those, and `forget` one author.
 """
@@ -15,17 +15,28 @@ import time
 from collections import deque
 from pathlib import Path
 
+import polars as pl
+
 from tagsmith import read_posts
 from tagsmith.sources.chunks import row_of
 
 NEW_POSTS = 100
+HEADER = "| `tagsmith` | Posts | Wall s | CPU s | Peak MiB |\n|---|--:|--:|--:|--:|"
 WITH_NO_INPUT = ["--help", "methods", "demo"]
 WITH_INPUT = [
     "inspect posts.jsonl",
+    "inspect posts.xlsx",
     "train posts.jsonl -o model",
     "inspect model",
     "suggest model DRAFT --author AUTHOR",
     "tag model posts.jsonl -o tagged.jsonl",
+    "tag model posts.csv -o tagged.csv",
+    "tag model posts.parquet -o tagged.parquet",
+    "tag model posts.xlsx -o tagged.xlsx",
+    "tag model posts.csv -o converted.xlsx",
+    "tags posts.jsonl",
+    "tags posts.jsonl -o tags.html -o tags.csv",
+    "tags posts.jsonl -o tags.gexf",
     "trending posts.jsonl",
     "trending model",
     "rules model",
@@ -59,7 +70,13 @@ def report(line, size, folder, words):
 
 
 def write(path, posts):
-    path.write_text("".join(json.dumps(row_of(post)) + "\n" for post in posts), "utf-8")
+    """As JSON Lines, and beside it as each kind of table."""
+    rows = [row_of(post) | {"likes": post.engagement and post.engagement.likes} for post in posts]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
+    table = pl.DataFrame(rows, infer_schema_length=None).drop("hashtags")
+    table.write_csv(path.with_suffix(".csv"))
+    table.write_parquet(path.with_suffix(".parquet"))
+    table.write_excel(path.with_suffix(".xlsx"))
 
 
 def main():
@@ -67,15 +84,19 @@ def main():
     parser.add_argument("file")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000])
     parser.add_argument("--skip", nargs="+", default=[], metavar="COMMAND")
+    parser.add_argument("--only", nargs="+", metavar="COMMAND", help="and train, for the model")
     given = parser.parse_args()
     *posts, draft = deque(read_posts(given.file), max(given.sizes) + NEW_POSTS + 1)
     words = {"DRAFT": draft.text.replace("#", ""), "AUTHOR": draft.author or "nobody"}
 
     def wanted(lines):
-        return [line for line in lines if line.split()[0] not in given.skip]
+        names = (
+            {line.split()[0] for line in lines} if given.only is None else {"train", *given.only}
+        )
+        return [line for line in lines if line.split()[0] in names.difference(given.skip)]
 
     subprocess.run([sys.executable, "-m", "tagsmith", "demo"], check=True, capture_output=True)
-    print("| `tagsmith` | Posts | Wall s | CPU s | Peak MiB |\n|---|--:|--:|--:|--:|")
+    print(HEADER)
     for line in wanted(WITH_NO_INPUT):
         report(line, "", None, words)
     for size in given.sizes:
