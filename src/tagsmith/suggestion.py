@@ -75,7 +75,7 @@ def from_columns(
     reasons: list[Callable[[str], list[str]]],
     are_confident: list[bool],
 ) -> list[Suggestion]:
-    """What the constructor gives for each row, in half the time."""
+    """What the constructor gives for each row, without the cost of a call."""
     made = list(map(object.__new__, repeat(Suggestion, len(tags))))
     rows = zip(made, tags, scores, are_new, reasons, are_confident, strict=True)
     for each, each.tag, each.score, each.is_new, each._reasons, each.is_confident in rows:

@@ -106,7 +106,7 @@ def _add_cells(
 ) -> None:
     """The new cells look like the row's cell in the column `like`.
 
-    They are parsed together, which is several times as quick as making each element.
+    They are parsed together, which is quicker than making each element.
     """
     parts = []
     for number, row in rows.items():

@@ -24,7 +24,7 @@ from tagsmith.sources.spool import Spool
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 
 _SHEET, _BOLD = "xl/worksheets/sheet1.xml", "1"  # a new workbook's sheet, and its header's style
-_LEVEL = 1  # of compression; the usual one takes three times as long
+_LEVEL = 1  # of compression; the usual one is much slower
 _DAMAGE = (etree.XMLSyntaxError, AttributeError, LookupError, TypeError, ValueError)
 _PARSER = etree.XMLParser(resolve_entities=False)
 
@@ -122,7 +122,7 @@ class NewWorkbook:
 
 
 def _empty_workbook(width: int) -> zipfile.ZipFile:
-    """All but the cells, over which XlsxWriter would take five times as long."""
+    """All but the cells, which XlsxWriter writes slowly."""
     with xlsxwriter.Workbook(file := BytesIO(), {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)

@@ -37,7 +37,7 @@ class Ranked(NamedTuple):
         """Each draft's. They call the two functions only if they are asked."""
         if sign := self.closing_sign:
             explain, count_authors = _without(sign, explain), _without(sign, count_authors)
-        # Bound as a method, since a partial for each draft would take three times as long.
+        # Bound as a method, which is quicker to make than a partial.
         reasons = np.fromiter(map(MethodType, repeat(explain), drafts), object, len(drafts))
         reasons = reasons.repeat(self.bounds[1:] - self.bounds[:-1])
         columns = self.tags, self.scores, self.is_new, reasons, self.is_confident

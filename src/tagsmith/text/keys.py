@@ -26,7 +26,7 @@ def tag_key(tag: str) -> str:
 
 
 def tag_keys(tags: Iterable[str]) -> list[str]:
-    """`tag_key` of each, several times as quickly for most."""
+    """`tag_key` of each, with no call for most."""
     return [tag.lower() if tag.isascii() and tag.isalnum() else tag_key(tag) for tag in tags]
 
 
