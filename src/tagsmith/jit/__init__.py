@@ -1,15 +1,19 @@
 """What compiled code is written with. See docs/architecture.md."""
 
-from tagsmith.jit.decorators import in_turn, inline, inline_slice, kernel
+from tagsmith.jit.decorators import in_turn, inline, kernel
 from tagsmith.jit.maths import Float, quick_exp, quick_log
+from tagsmith.jit.references import lightened
 from tagsmith.jit.simd import prefetch
+from tagsmith.jit.spans import as_floats, clear
 
 __all__ = [
     "Float",
+    "as_floats",
+    "clear",
     "in_turn",
     "inline",
-    "inline_slice",
     "kernel",
+    "lightened",
     "prefetch",
     "quick_exp",
     "quick_log",

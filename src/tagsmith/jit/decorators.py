@@ -3,15 +3,17 @@
 import logging
 import zlib
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
 from numba.core import event
 from numba.core.cgutils import unpack_tuple
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, lower_builtin, type_callable
 
+from tagsmith.jit.pipelines import KernelCompiler, compile_inline
 from tagsmith.support.folders import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,10 +31,14 @@ def checksum_of_sources(package: Path) -> int:
 
 CHECKSUM = checksum_of_sources(Path(__file__).parents[1])
 
-# Without numba's runtime there are no reference counts for threads to contend over.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-# Sums may be reordered, so that they vectorise. NaN keeps its meaning: it marks a missing time.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS = {
+    "nogil": True,
+    "_nrt": False,  # so there are no reference counts for threads to contend over
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Sums may be reordered, so that they vectorise. NaN keeps its meaning: a missing time.
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+}
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -56,7 +62,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, once, and keep the result on disk."""
     # numba notices edits to a kernel's own file only. With this name it notices all.
     function.__qualname__ += f"_{CHECKSUM:08x}{'_checked' * bool(numba.config.BOUNDSCHECK)}"
-    compiled = partial(numba.njit, function, fastmath=_FAST_MATH, **_OPTIONS)
+    compiled = partial(numba.njit, function, pipeline_class=KernelCompiler, **_OPTIONS)
     try:
         return cast(Function, compiled(cache=True))
     except RuntimeError:  # numba can write neither beside the source nor in the user's home
@@ -66,17 +72,22 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a function that only compiled code calls."""
-    # Unlike njit, this compiles once for all the constants that callers pass, not once for each.
-    register_jitable(no_cpython_wrapper=True, forceinline=True, fastmath=_FAST_MATH, **_OPTIONS)(
-        function
-    )
+    """Compile a function that only compiled code calls. Whole numbers come to it in 64 bits."""
+    compiled = cache(partial(compile_inline, function, options=_OPTIONS))
+
+    @wraps(function)  # numba reads its parameters
+    def signature_for(*kinds: Any) -> Any:
+        wide = (types.int64 if isinstance(k, types.Integer) else types.unliteral(k) for k in kinds)
+        return compiled(tuple(wide)).signature
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        done = compiled(signature.args)
+        context.add_linking_libs([done.library])
+        return context.call_internal(builder, done.fndesc, done.signature, values)
+
+    type_callable(function)(lambda _: signature_for)
+    lower_builtin(function, types.VarArg(types.Any))(call)
     return function
-
-
-def inline_slice(function: Function) -> Function:
-    """`inline`, for a function that returns a slice. Without the runtime, numba must inline it."""
-    return cast(Function, numba.njit(function, inline="always"))
 
 
 def in_turn(steps: Sequence[Callable[..., None]]) -> Callable[..., None]:

@@ -5,6 +5,7 @@ numba vectorises only long, simple loops. With these, `load(a) * 2 + load(b)` is
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, NoReturn
 
 import numba
@@ -12,6 +13,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from tagsmith.jit.spans import parts_of
 
 WIDTH = 16
 FLOATS, CODES = ("f4", WIDTH), ("u4", WIDTH)  # as a record's fields
@@ -58,7 +61,7 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Start loading `array[index]`, so that many cache misses are waited for at once."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
+        data, _ = parts_of(context, builder, array, arguments[0])
         offset = context.cast(builder, arguments[1], index, numba.intp)
         address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
@@ -69,16 +72,13 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.none(array, index), emit
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, *at: Any) -> Any:
-    if context.enable_boundscheck:
-        size, first = context.make_array(kind)(context, builder, array).nitems, cgutils.intp_t(0)
-        for offset in (0, WIDTH - 1):
-            place = builder.add(at[0] if at else first, cgutils.intp_t(offset))
-            cgutils.do_boundscheck(context, builder, place, size)
-    data = builder.gep(
-        context.make_array(kind)(context, builder, array).data, at or [cgutils.intp_t(0)]
-    )
-    return builder.bitcast(data, context.get_value_type(_Vector(kind.dtype)).as_pointer())
+def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any = None) -> Any:
+    (data, shape), at = parts_of(context, builder, kind, array), at or cgutils.intp_t(0)
+    for offset in (0, WIDTH - 1) if context.enable_boundscheck else ():
+        place = builder.add(at, cgutils.intp_t(offset))
+        cgutils.do_boundscheck(context, builder, place, reduce(builder.mul, shape))
+    vector = context.get_value_type(_Vector(kind.dtype))
+    return builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
 
 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any, wanted: _Vector) -> Any:
@@ -102,13 +102,13 @@ type_callable(spread)(lambda _: lambda number: _Vector(number))
 type_callable(where)(lambda _: lambda condition, yes, no: _first_vector(yes, no))
 
 
-@lower_builtin(load, types.Array)  # type: ignore[untyped-decorator]
-@lower_builtin(load, types.Array, types.Integer)  # type: ignore[untyped-decorator]
+@lower_builtin(load, types.Any)  # type: ignore[untyped-decorator]
+@lower_builtin(load, types.Any, types.Integer)  # type: ignore[untyped-decorator]
 def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(_address(context, builder, signature.args[0], *values), align=4)
 
 
-@lower_builtin(store, types.Array, types.Integer, _Vector)  # type: ignore[untyped-decorator]
+@lower_builtin(store, types.Any, types.Integer, _Vector)  # type: ignore[untyped-decorator]
 def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     builder.store(values[2], _address(context, builder, signature.args[0], *values[:2]), align=4)
     return context.get_dummy_value()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit import inline, kernel, prefetch, quick_log
+from tagsmith.jit import as_floats, clear, inline, kernel, lightened, prefetch, quick_log
 from tagsmith.jit.highest import keep_highest
 from tagsmith.methods.blend.evidence import sources
 from tagsmith.methods.blend.evidence.limits import MOST_COINED, MOST_FROM_LEXICON
@@ -113,7 +113,7 @@ def find_candidates(
     """Fill rows `start` to `stop` of `out`."""
     for i in range(start, stop):
         hinted = out.hinted_entries[i]
-        draft = Draft(
+        draft = lightened(Draft(
             drafts.heads[i],
             tags_in(drafts, i),
             tokens_of(drafts, i),
@@ -127,7 +127,7 @@ def find_candidates(
             wanted.entries,
             wanted.is_allowed,
             wanted.further_entries if len(wanted.further_entries) else hinted,
-        )
+        ))
         for at, slot in enumerate(work.slots[: look_up(index, drafts, i, work.slots)]):
             work.counts[at] = index.terms[slot].count
         gather_all((index, draft, work))
@@ -136,19 +136,19 @@ def find_candidates(
                 evidence_for(work, tag).priority += 1
 
         count = out.counts[i] = _shortlist(index, draft.typed, wanted.tags, work, out.found[i])
-        _start_signals(out.found[i, :count], work)
-        describe_all((index, draft, work, out.found[i, :count]))
-        _squash(work.draft.view(np.float32), sources.DRAFT_SCALES, out.of_draft[i])
+        _start_signals(out.found[i][:count], work)
+        describe_all((index, draft, work, out.found[i][:count]))
+        _squash(as_floats(work.draft[0]), sources.DRAFT_SCALES, out.of_draft[i])
         for place in range(out.found.shape[1]):
-            signals = work.signals[place : place + 1].view(np.float32)
+            signals = as_floats(work.signals[place])
             _squash(signals, sources.CANDIDATE_SCALES, out.of_candidate[i, place])
 
         used = work.evidence[: work.draft[0].evidence]
         for evidence in used:
             work.places[evidence.tag] = 0
-        _clear(used.view(np.int32))
-        _clear(work.draft.view(np.int32))
-        _clear(work.signals[:count].view(np.int32))
+        clear(used)
+        clear(work.draft)
+        clear(work.signals[:count])
 
 
 @inline
@@ -158,7 +158,7 @@ def _shortlist(index: Index, typed: Array, among: Array, work: Workspace, out: A
         evidence_for(work, tag).is_wanted = True
     priorities = work.values[: work.draft[0].evidence]
     for place in range(len(priorities)):
-        evidence, signals = work.evidence[place], work.evidence[place : place + 1].view(np.float32)
+        evidence, signals = work.evidence[place], as_floats(work.evidence[place])
         priority = evidence.priority
         for at in range(_GATHERED):
             priority += signals[at] * sources.PRIORITIES[at]
@@ -193,8 +193,8 @@ def _shortlist(index: Index, typed: Array, among: Array, work: Workspace, out: A
 def _start_signals(candidates: Array, work: Workspace) -> None:
     for i, candidate in enumerate(candidates):
         if candidate.origin == COMMUNITY:
-            signals = work.signals[i : i + 1].view(np.float32)
-            gathered = work.evidence[candidate.place : candidate.place + 1].view(np.float32)
+            signals = as_floats(work.signals[i])
+            gathered = as_floats(work.evidence[candidate.place])
             for at in range(_GATHERED):
                 signals[at] = gathered[at]
 
@@ -206,9 +206,3 @@ def _squash(signals: Array, scales: Array, out: Array) -> None:
         size = quick_log(abs(signals[at]) * scales[at] + np.float32(1)) * np.float32(1 / UNIT)
         size = min(size, np.float32(2**15 - 1))
         out[at] = np.int32(size if signals[at] >= 0 else -size)
-
-
-@inline
-def _clear(raw: Array) -> None:
-    for i in range(len(raw)):
-        raw[i] = 0

@@ -35,7 +35,7 @@ def can_coin(tokens: Array, letters: Array, phrase: Record) -> bool:
 @inline
 def _is_fragment(tokens: Array, letters: Array, first: int, last: int) -> bool:
     """As "s day" is of "mother's day", "000 people" of "10,000 people", and "don" of "don't"."""
-    start, end, before = tokens[first], tokens[last], tokens[first - 1]
+    start, end, before = tokens[first], tokens[last], tokens[max(first - 1, 0)]
     is_number = _initial(letters, start) <= NINE
     follows_mark = first > 0 and start.bond == scanner.APART and start.start == before.end + 1
     is_stub = start.end - start.start < (3 if start.bond == scanner.GLUED else 2)

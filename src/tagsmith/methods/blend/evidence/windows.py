@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tagsmith.jit import inline, inline_slice, prefetch
+from tagsmith.jit import inline, prefetch
 from tagsmith.methods.blend.index.layout import Index, listed
 from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array
@@ -14,7 +14,7 @@ REACH = 4  # how many windows back a scan goes to get past one author's flood
 FRESH = 2 * SECONDS_A_DAY  # the age at which a post counts for half, where age matters
 
 
-@inline_slice
+@inline
 def posts_of_term(index: Index, work: Any, at: int) -> Array:
     """Of the draft's term at this place, oldest first."""
     return listed(index.postings, index.terms[work.slots[at]])
@@ -28,7 +28,8 @@ def fill_window(index: Index, rows: Array, size: int, author: int, work: Any) ->
     for row in rows[len(rows) - size :]:
         prefetch(index.posts, row)
     turns = max(TURNS, size // max(totals.authors, 1))  # a lone account may fill it
-    for row in rows[: -REACH * size - 1 : -1]:
+    for at in range(min(len(rows), REACH * size)):
+        row = rows[len(rows) - 1 - at]
         poster = index.posts[row].author
         had = work.turns[np.uint32(poster + 1)]
         if poster >= 0 and poster != author and poster != totals.own_author:

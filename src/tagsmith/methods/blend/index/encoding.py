@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit import inline, inline_slice, kernel
+from tagsmith.jit import inline, kernel
 from tagsmith.lexicon.matching import MATCH, READING, WORD_FIELDS, Scratch, read_text
 from tagsmith.lexicon.tables import DIMENSIONS, Tables
 from tagsmith.lexicon.vectors import dot, embed
@@ -142,19 +142,19 @@ class Encoder:
         return encoded
 
 
-@inline_slice
+@inline
 def tokens_of(encoded: Encoded, i: int) -> Array:
     """Those that are read, of post i."""
     return encoded.tokens[encoded.token_bounds[i] : encoded.token_bounds[i + 1]][:MOST_TOKENS]
 
 
-@inline_slice
+@inline
 def keys_of(encoded: Encoded, i: int) -> Array:
     """Of post i's terms."""
     return encoded.keys[encoded.key_bounds[i] : encoded.key_bounds[i + 1]]
 
 
-@inline_slice
+@inline
 def tags_in(encoded: Encoded, i: int) -> Array:
     """The numbers of post i's tags."""
     return encoded.tags[encoded.tag_bounds[i] : encoded.tag_bounds[i + 1]]

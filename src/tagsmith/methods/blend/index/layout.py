@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit import inline, inline_slice
+from tagsmith.jit import inline
 from tagsmith.jit.simd import WIDTH
 from tagsmith.lexicon.tables import DIMENSIONS
 from tagsmith.methods.blend.index.links import LANES, ROW, ROWS
@@ -115,19 +115,19 @@ def empty_index() -> Index:
     return Index._make([totals, *growing, *fixed])
 
 
-@inline_slice
+@inline
 def listed(postings: Array, term: Record) -> Array:
     """A term's posts, oldest first."""
     return postings[term.start : term.start + term.count]
 
 
-@inline_slice
+@inline
 def postings_of(index: Index, key: int) -> Array:
     """The posts of the term with this key, oldest first."""
     return listed(index.postings, index.terms[slot_of(index.terms, key)])
 
 
-@inline_slice
+@inline
 def tags_of(post_tags: Array, post: Record) -> Array:
     """The numbers of a post's tags."""
     return post_tags[post.first_tag : post.first_tag + post.tag_count]

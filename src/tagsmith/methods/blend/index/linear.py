@@ -99,7 +99,7 @@ def weight_of(index: Index, head: Record) -> float:
     own, totals = postings_of(index, key_of(AUTHOR, head.author)), index.totals[0]
     if len(own) <= FREE_POSTS or totals.authors < 2 or head.author == totals.own_author:
         return 1.0
-    if own[-1 - FREE_POSTS] < head.row - LATELY:
+    if own[len(own) - 1 - FREE_POSTS] < head.row - LATELY:
         return 1.0
     earlier = posts_before(index.posts, own, head.clock - SECONDS_A_DAY)
     return min((FREE_POSTS + earlier) / min(len(own) - earlier + 1, LATELY), 1) ** 2

@@ -177,7 +177,7 @@ def _renumber_terms(
         term.count = count
         if kind in (AUTHOR, TAG, USE):
             post = posts[rows[0]]
-            author = new.authors[post.author]
+            author = new.authors[max(post.author, 0)]
             if kind == AUTHOR:
                 term.key = key_of(AUTHOR, author)
             for tag in tags_of(post_tags, post):

@@ -184,10 +184,10 @@ def _add_vector(index: Index, posts: Encoded, i: int, sign: int) -> None:
 def _meet(rows: Array, others: Array) -> bool:
     """Whether two ascending lists have a row in common."""
     few, many = (rows, others) if len(rows) < len(others) else (others, rows)
-    for row in few[::-1]:  # noqa: SIM110 - numba compiles no generators
-        if _place_in(many, row) >= 0:
-            return True
-    return False
+    left = len(few)
+    while left and _place_in(many, few[left - 1]) < 0:
+        left -= 1
+    return left > 0
 
 
 @inline

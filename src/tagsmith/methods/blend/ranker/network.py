@@ -128,7 +128,7 @@ def add_gradients(
     for draft in drafts:
         rows, count = _forwards(inputs, draft, centre, network, layers), inputs.counts[draft]
         _errors(
-            targets[draft, :count], costs[draft], worth[draft], layers.output, errors.output[:rows]
+            targets[draft][:count], costs[draft], worth[draft], layers.output, errors.output[:rows]
         )
         for i in range(rows):
             error = errors.output[i, 0]
@@ -140,7 +140,7 @@ def add_gradients(
                 store(errors.first[i], j, spread(np.float32(0)))
         first, second = errors.first[:rows], errors.second[:rows]
         _backwards(layers.first, layers.second, second, total.weights_1, total.biases_1)
-        _add_product(second, turned, first)
+        _add_product(second, False, turned, first)
         for j in range(0, FIRST, WIDTH):
             store(errors.biases, j, spread(np.float32(0)))
         _backwards(layers.inputs, layers.first, first, total.weights_0[shared:], errors.biases)
@@ -182,7 +182,7 @@ def _layer(inputs: Array, weights: Array, biases: Array, out: Array) -> None:
     for i in range(len(out)):
         for j in range(0, len(biases), WIDTH):
             store(out[i], j, load(biases, j))
-    _add_product(inputs, weights, out)
+    _add_product(inputs, False, weights, out)
     for i in range(len(out)):
         for j in range(0, len(biases), WIDTH):
             store(out[i], j, where(load(out[i], j) > 0, load(out[i], j), 0))
@@ -211,23 +211,29 @@ def _backwards(inputs: Array, outputs: Array, errors: Array, weights: Array, bia
         for j in range(0, len(biases), WIDTH):
             store(errors[i], j, where(load(outputs[i], j) > 0, load(errors[i], j), 0))
             _add(biases, j, load(errors[i], j))
-    _add_product(inputs.T, errors, weights)
+    _add_product(inputs, True, errors, weights)
 
 
 @inline
-def _add_product(left: Array, right: Array, out: Array) -> None:
+def _add_product(left: Array, is_turned: bool, right: Array, out: Array) -> None:
     """Eight rows at a time, as that many sums keep a CPU's multipliers busy."""
     for start in range(0, len(out), BLOCK):
         i = min(start, len(out) - BLOCK)  # the last rows may overlap those before
         for j in range(0, out.shape[1], WIDTH):
             a = b = c = d = e = f = g = h = spread(np.float32(0))
             for k in range(len(right)):
-                x, row = left[i : i + BLOCK, k], load(right[k], j)
+                x, row = _column(left, is_turned, i, k), load(right[k], j)
                 a, b, c, d = a + row * x[0], b + row * x[1], c + row * x[2], d + row * x[3]
                 e, f, g, h = e + row * x[4], f + row * x[5], g + row * x[6], h + row * x[7]
             for at, total in enumerate((a, b, c, d, e, f, g, h)):
                 if i + at >= start:
                     _add(out[i + at], j, total)
+
+
+@inline
+def _column(m, t, i, k):
+    if t: return m[k,i],m[k,i+1],m[k,i+2],m[k,i+3],m[k,i+4],m[k,i+5],m[k,i+6],m[k,i+7]
+    return m[i,k],m[i+1,k],m[i+2,k],m[i+3,k],m[i+4,k],m[i+5,k],m[i+6,k],m[i+7,k]
 
 
 @inline
