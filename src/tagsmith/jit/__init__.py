@@ -4,11 +4,10 @@ from tagsmith.jit.decorators import in_turn, inline, kernel
 from tagsmith.jit.maths import Float, quick_exp, quick_log
 from tagsmith.jit.references import lightened
 from tagsmith.jit.simd import prefetch
-from tagsmith.jit.spans import as_floats, clear
+from tagsmith.jit.spans import clear, viewed
 
 __all__ = [
     "Float",
-    "as_floats",
     "clear",
     "in_turn",
     "inline",
@@ -17,4 +16,5 @@ __all__ = [
     "prefetch",
     "quick_exp",
     "quick_log",
+    "viewed",
 ]

@@ -57,6 +57,47 @@ def where(condition: Vector, yes: Vector, no: Vector) -> Vector:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def bits_of(typing_context: Any, condition: Any) -> Any:
+    """A number whose bit i is set where the condition holds in place i."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(condition), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count_bits(typing_context: Any, number: Any) -> Any:
+    """Those that are set."""
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def as_float_vector(typing_context: Any, whole: Any) -> Any:
+    """The values of signed whole numbers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sitofp(values[0], context.get_value_type(signature.return_type))
+
+    return _Vector(types.float32)(whole), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_pair_products(typing_context: Any, total: Any, pairs: Any, pair: Any) -> Any:
+    """Each 32 bits of `pairs` and of `pair` are two 16-bit numbers. Add their dot products."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        short, long = (ir.VectorType(ir.IntType(bits), 2 * WIDTH) for bits in (16, 32))
+        both = values[1], _as_vector(context, builder, values[2], pair, total)
+        products = builder.mul(*(builder.sext(builder.bitcast(v, short), long) for v in both))
+        halves = (ir.Constant(values[0].type, list(range(n, 2 * WIDTH, 2))) for n in (0, 1))
+        sums = builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
+        return builder.add(values[0], sums)
+
+    return total(total, pairs, pair), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Start loading `array[index]`, so that many cache misses are waited for at once."""
 
@@ -148,7 +189,7 @@ _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.iadd, ir.IRBuilder.fadd)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.and_, ir.IRBuilder.and_)
-_define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _Vector(types.boolean))
-_define(
-    operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), _Vector(types.boolean)
-)
+_CONDITION = _Vector(types.boolean)
+_define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _CONDITION)
+_define(operator.ge, lambda builder, a, b: builder.fcmp_ordered(">=", a, b), _CONDITION)
+_define(operator.eq, lambda builder, a, b: builder.icmp_unsigned("==", a, b), _CONDITION)

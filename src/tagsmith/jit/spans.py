@@ -9,7 +9,6 @@ import zlib
 from typing import Any
 
 import numba
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
@@ -85,28 +84,34 @@ def span_of(context: Any, builder: Any, kind: Span, data: Any, shape: list[Any])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def as_floats(typing_context: Any, record: Any) -> Any:
-    """A record's bytes as a span of 32-bit floats."""
-    kind = Span(types.float32)
+def viewed(typing_context: Any, whole: Any, number: Any) -> Any:
+    """The bytes of a record or a span, as a span of numbers such as `np.float32`."""
+    kind = Span(number.instance_type)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        data = builder.bitcast(values[0], ir.FloatType().as_pointer())
-        return span_of(context, builder, kind, data, [cgutils.intp_t(record.size // 4)])
+        data, size = _bytes_of(context, builder, whole, values[0])
+        data = builder.bitcast(data, context.get_value_type(kind.dtype).as_pointer())
+        count = builder.udiv(size, size.type(kind.dtype.bitwidth // 8))
+        return span_of(context, builder, kind, data, [count])
 
-    return kind(record), emit
+    return kind(whole, number), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def clear(typing_context: Any, span: Any) -> Any:
-    """Set all of its bytes to zero."""
+def clear(typing_context: Any, whole: Any) -> Any:
+    """Set all the bytes of a record or a span to zero."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        data, shape = parts_of(context, builder, span, values[0])
-        size = cgutils.intp_t(context.get_abi_sizeof(data.type.pointee))
-        cgutils.memset(builder, data, _product(builder, size, shape), 0)
+        cgutils.memset(builder, *_bytes_of(context, builder, whole, values[0]), 0)
         return context.get_dummy_value()
 
-    return numba.none(span), emit
+    return numba.none(whole), emit
+
+
+def _bytes_of(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
+    is_record = isinstance(kind, types.Record)
+    data, shape = (value, []) if is_record else parts_of(context, builder, kind, value)
+    return data, _product(builder, cgutils.intp_t(context.get_abi_sizeof(data.type.pointee)), shape)
 
 
 def _indexes(index: Any) -> list[Any]:

@@ -15,6 +15,7 @@ from tagsmith.lexicon.frequencies import frequencies
 from tagsmith.lexicon.tables import (
     DIMENSIONS,
     GRAVE_MATTER,
+    LISTED_PIECES,
     NAME,
     STRONG,
     WEAK,
@@ -22,7 +23,7 @@ from tagsmith.lexicon.tables import (
     phrase_key,
     phrase_slot,
 )
-from tagsmith.lexicon.vectors import FOLLOWING, STARTING, vectors_of
+from tagsmith.lexicon.vectors import FOLLOWING, STARTING, cut_into_pieces, vectors_of
 from tagsmith.support.arrays import Array
 from tagsmith.text import scanner
 from tagsmith.text.hashing import letter_hash, letter_hashes
@@ -48,23 +49,24 @@ def build(entries: list[Entry]) -> tuple[Tables, list[str]]:
     counts = np.array([len(own) for own in listed.values()])
     cues = np.array([cue for own in listed.values() for cue in own], tables.CUE)
 
+    pieces, piece_vectors = _piece_tables()
     phrases = np.zeros(1 << 20, tables.PHRASE)
     while 2.5 * len(listed) > len(phrases):  # a user's own file may be large
         phrases = np.zeros(2 * len(phrases), tables.PHRASE)
     for language, words in enumerate(zipfs):
-        slots = _slots(list(words), phrases, False)
+        slots = _slots(list(words), phrases, pieces, False)
         steps = np.array(list(words.values())) / tables.ZIPF_STEP
         np.maximum.at(
             phrases["zipfs"][:, language], slots[slots >= 0], steps[slots >= 0].astype("u1")
         )
-    slots = _slots(list(listed), phrases, True)
+    slots = _slots(list(listed), phrases, pieces, True)
     # Spellings that differ only in accents or hyphens are one phrase, so their cues go together.
     by_slot = np.lexsort([cues["entry"] != GRAVE_MATTER, np.repeat(slots, counts)])
     used, first, sizes = np.unique(np.repeat(slots, counts)[by_slot], True, False, True)
     phrases["first_cue"][used[used >= 0]] = first[used >= 0]
     phrases["cues"][used[used >= 0]] = sizes[used >= 0]
     rows, gravity = _entry_rows(entries, hashes[order]), np.zeros(DIMENSIONS + 1, np.float32)
-    built = Tables(phrases, cues[by_slot], rows, *_piece_tables(), gravity)
+    built = Tables(phrases, cues[by_slot], rows, pieces, piece_vectors, gravity)
     described = [
         [name] * NAME_WEIGHT + e.strong + e.weak for name, e in zip(names, entries, strict=True)
     ]
@@ -77,11 +79,9 @@ def _piece_tables() -> tuple[Array, Array]:
     pieces, vectors = word_pieces()
     hashes, _ = letter_hashes([piece.removeprefix(WORD_START) for piece in pieces])
     places = np.array([STARTING if piece[0] == WORD_START else FOLLOWING for piece in pieces])
-    table, slots = np.zeros(1 << len(pieces).bit_length() + 1, tables.PIECE), np.empty_like(hashes)
-    _insert_pieces(hashes, places, table, slots)
-    by_slot = np.zeros((len(table), DIMENSIONS), np.int8)
-    by_slot[slots] = vectors
-    return table, by_slot
+    table = np.zeros(1 << len(pieces).bit_length() + 1, tables.PIECE)
+    _insert_pieces(hashes, places, table)
+    return table, np.vstack([np.zeros(DIMENSIONS, np.int8), vectors])
 
 
 def _gravity(built: Tables, entries: list[Entry]) -> Array:
@@ -215,14 +215,14 @@ def _language_of(entry: Entry) -> int:
     return LANGUAGES.index(entry.language) if entry.language else tables.EVERY_LANGUAGE
 
 
-def _slots(texts: Sequence[str], phrases: Array, are_cues: bool) -> Array:
+def _slots(texts: Sequence[str], phrases: Array, pieces: Array, are_cues: bool) -> Array:
     slots = np.empty(len(texts), np.int64)
-    _insert(scanner.scan(texts), are_cues, phrases, slots)
+    _insert(scanner.scan(texts), are_cues, phrases, pieces, np.empty(LISTED_PIECES + 1, "u2"), slots)
     return slots
 
 
 @kernel
-def _insert(scanned: scanner.Scan, are_cues: bool, phrases: Array, slots: Array) -> None:
+def _insert(scanned: scanner.Scan, are_cues: bool, phrases: Array, pieces: Array, cut: Array, slots: Array) -> None:
     """A text with no token gets -1, and so does a listed word that we take for several."""
     for i in range(len(slots)):
         tokens, slots[i] = scanned.tokens[scanned.bounds[i] : scanned.bounds[i + 1]], -1
@@ -230,12 +230,18 @@ def _insert(scanned: scanner.Scan, are_cues: bool, phrases: Array, slots: Array)
             letters = scanned.letters[tokens[0].first_letter : tokens[count - 1].last_letter]
             key = phrase_key(letter_hash(letters), count)
             slots[i] = phrase_slot(phrases, key)
-            phrases[slots[i]].key = key
-            phrases[slots[i]].goes_on |= count < len(tokens)
+            phrase = phrases[slots[i]]
+            if count == 1 and not phrase.key:
+                size = cut_into_pieces(pieces, letters, tokens[0].script != 0, cut)
+                phrase.piece_count = size * (size <= LISTED_PIECES)
+                for n in range(phrase.piece_count):
+                    phrase.pieces[n] = cut[n]
+            phrase.key, phrase.goes_on = key, phrase.goes_on or count < len(tokens)
 
 
 @kernel
-def _insert_pieces(hashes: Array, places: Array, pieces: Array, slots: Array) -> None:
-    for i in range(len(slots)):
-        slots[i] = phrase_slot(pieces, phrase_key(hashes[i], places[i]))
-        pieces[slots[i]].key = phrase_key(hashes[i], places[i])
+def _insert_pieces(hashes: Array, places: Array, pieces: Array) -> None:
+    for i in range(len(hashes)):
+        key = phrase_key(hashes[i], places[i])
+        piece = pieces[phrase_slot(pieces, key)]
+        piece.key, piece.number = key, i + 1

@@ -1,26 +1,17 @@
-"""Reads one text against the lexicon: its language, its words' rarity, and the tags suggested."""
+"""The tags that one text's words suggest, and whether its matter is grave."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit import inline, prefetch
-from tagsmith.jit.highest import RANKED, keep_best
+from tagsmith.jit import clear, inline
+from tagsmith.jit.highest import SPARE, sort_few
 from tagsmith.lexicon import tables
-from tagsmith.lexicon.tables import Tables, phrase_key, phrase_slot, prefetch_phrase
+from tagsmith.lexicon.tables import Tables, phrase_key, phrase_slot
 from tagsmith.support.arrays import Array, Record, record
 from tagsmith.text import scanner
-from tagsmith.text.hashing import BASE, letter_hash
+from tagsmith.text.hashing import letter_hash
 
-# What is filled in of the `words` that stand beside a text's tokens.
-WORD_FIELDS = {
-    "letter_hash": "i8",
-    "power": "i8",  # BASE to the power of its length, which shifts a hash past it
-    "slot": "i4",  # in the lexicon
-    "cue": "i4",  # the slot of the cue that starts with it, or -1
-    "zipf": "f4",  # in the language at large
-    "rarity": "f4",
-}
 # What a text says for one entry. The sums are of its cues' weights.
 MATCH = record(
     entry="i4",
@@ -50,29 +41,28 @@ READING = record(
 MOST_MATCHED = 384
 KIND_WEIGHTS = np.array([1.15, 1.0, 0.35], np.float32)  # by kind of cue
 INFLECTED, FOREIGN = 0.6, 0.5  # what such cues count for
-COMMONEST, RAREST = 6.0, 2.5  # Zipf values at which rarity is 0 and 1
-UNLISTED_ZIPF, UNSPACED_ZIPF = 2.2, 4.6  # the second is of a character that stands for a word
 LOAN_ZIPF = 4.0  # a word that is commoner in another language is not taken for English there
 SHORTEST_PART = 4  # letters, of a German compound
 _T = ord("t")
-_BLANK = np.zeros(1, MATCH)
 
 
 class Scratch(NamedTuple):
-    """Room for `read_text`."""
+    """Room for `match_words`."""
 
     places: Array  # by entry: one more than its place among the matches, or 0
     matches: Array
-    ranked: Array
+    scores: Array  # beside them
+    order: Array
 
     @classmethod
     def new(cls, lexicon: Tables) -> "Scratch":
         places = np.zeros(len(lexicon.entries), np.int16)
-        return cls(places, np.empty(MOST_MATCHED, MATCH), np.empty(MOST_MATCHED, RANKED))
+        scores, order = np.empty(MOST_MATCHED + SPARE, np.float32), np.empty(MOST_MATCHED, np.int32)
+        return cls(places, np.empty(MOST_MATCHED, MATCH), scores, order)
 
 
 @inline
-def read_text(
+def match_words(
     lexicon: Tables,
     tokens: Array,
     words: Array,
@@ -81,20 +71,7 @@ def read_text(
     reading: Record,
     best: Array,
 ) -> None:
-    """Fill in `reading`, and `best` with the best matches, best first."""
-    for at, token in enumerate(tokens):
-        value, power = 0, 1
-        for letter in letters[token.first_letter : token.last_letter]:
-            value, power = value * BASE + letter, power * BASE
-        words[at].letter_hash, words[at].power = value, power
-        prefetch_phrase(lexicon.phrases, phrase_key(value, 1))
-        if at:
-            prefetch_phrase(
-                lexicon.phrases, phrase_key(words[at - 1].letter_hash * power + value, 2)
-            )
-    _rate_words(lexicon.phrases, tokens, words, reading)
-    for word in words[: len(tokens)]:
-        prefetch(lexicon.cues, lexicon.phrases[word.slot].first_cue)
+    """For rated words: fill in `reading`, and `best` with the best matches, best first."""
     unread = reading.matches = reading.total = reading.surely_grave = reading.maybe_grave = 0
     for at, token in enumerate(tokens):
         slot, last = _longest_phrase(lexicon, tokens, words, at, reading)
@@ -120,29 +97,6 @@ def _is_repeated(earlier: Array, slot: int) -> bool:
     for word in earlier:
         is_repeated |= word.cue == slot
     return is_repeated
-
-
-@inline
-def _rate_words(phrases: Array, tokens: Array, words: Array, reading: Record) -> None:
-    votes = reading.votes
-    for language in range(len(votes)):
-        votes[language] = 0
-    for at, token in enumerate(tokens):
-        slot = words[at].slot = phrase_slot(phrases, phrase_key(words[at].letter_hash, 1))
-        for language in range(len(votes) if token.kind == scanner.WORD else 0):
-            votes[language] += max(phrases[slot].zipfs[language] * tables.ZIPF_STEP, UNLISTED_ZIPF)
-    votes[tables.ENGLISH] += 1  # which settles a word or two that every language has
-    votes[tables.OTHER_LANGUAGE] *= 0.97  # it is the highest of many, so it would win too often
-    reading.language = 0
-    for language in range(len(votes)):
-        if votes[language] > votes[reading.language]:
-            reading.language = language
-    for at, token in enumerate(tokens):
-        zipfs = phrases[words[at].slot].zipfs
-        zipf = max(zipfs[reading.language] * tables.ZIPF_STEP, UNLISTED_ZIPF)
-        zipf = max(zipf, zipfs[tables.ENGLISH] * tables.ZIPF_STEP - 1)
-        words[at].zipf = zipf = UNSPACED_ZIPF if token.script else zipf
-        words[at].rarity = min(max((COMMONEST - zipf) / (COMMONEST - RAREST), 0), 1)
 
 
 @inline
@@ -249,20 +203,21 @@ def _add_cues(
 
 @inline
 def _match_for(entry: int, scratch: Scratch, reading: Record) -> Record:
-    if not scratch.places[np.uint32(entry)]:
-        scratch.matches[np.uint32(reading.matches)] = _BLANK[0]
-        scratch.matches[np.uint32(reading.matches)].entry = entry
-        scratch.places[np.uint32(entry)] = reading.matches = reading.matches + 1
-    return scratch.matches[np.uint32(scratch.places[np.uint32(entry)] - 1)]
+    clear(scratch.matches[reading.matches])  # in case it is new: that is quicker than a branch
+    is_new = scratch.places[entry] == 0
+    reading.matches += is_new
+    scratch.places[entry] += is_new * reading.matches
+    match = scratch.matches[scratch.places[entry] - 1]
+    match.entry = entry
+    return match
 
 
 @inline
 def _keep_best(scratch: Scratch, count: int, best: Array) -> int:
-    kept, ranked = 0, scratch.ranked[: len(best)]
     for at, match in enumerate(scratch.matches[:count]):
-        scratch.places[np.uint32(match.entry)] = 0
-        match.score *= match.prior
-        kept = keep_best(ranked, kept, match.score, at) if len(best) else 0
-    for at in range(kept):
-        best[at] = scratch.matches[ranked[at].item]
-    return kept
+        scratch.places[match.entry] = 0
+        scratch.scores[at] = match.score = match.score * match.prior
+    sort_few(scratch.scores, count, scratch.order)
+    for at in range(min(count, len(best))):
+        best[at] = scratch.matches[scratch.order[at]]
+    return min(count, len(best))

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from tagsmith.jit import inline, prefetch
 from tagsmith.lexicon.entries import LANGUAGES
 from tagsmith.support.arrays import Array, record
@@ -13,6 +11,7 @@ ENGLISH, GERMAN, OTHER_LANGUAGE = LANGUAGES.index("en"), LANGUAGES.index("de"), 
 EVERY_LANGUAGE = OTHER_LANGUAGE + 1
 ZIPF_STEP = 0.04
 DIMENSIONS = 128  # of a vector
+LISTED_PIECES = 4
 NO_ENTRY, GRAVE_MATTER = -1, -2  # in place of an entry's number
 NAME, STRONG, WEAK = range(3)  # kinds of cue
 
@@ -23,8 +22,10 @@ PHRASE = record(
     cues="u2",
     goes_on="?",  # a longer phrase starts so
     zipfs=("u1", OTHER_LANGUAGE + 1),  # by language, in steps; 0 for a word that is too rare
+    piece_count="u2",  # of a word, or 0 if they are too many to list
+    pieces=("u2", LISTED_PIECES),
 )
-PIECE = record(key="i8")  # of a word, in a hash table
+PIECE = record(key="i8", number="u2")  # of a word, in a hash table
 CUE = record(
     entry="i4",
     weight="f4",  # less for a broader tag, and for a cue that many tags have
@@ -59,7 +60,7 @@ class Tables(NamedTuple):
     cues: Array
     entries: Array
     pieces: Array
-    piece_vectors: Array  # beside them
+    piece_vectors: Array  # by their numbers. The first is zero.
     gravity: Array  # the direction in which grave matters lie, and then where they begin
 
 
@@ -80,7 +81,7 @@ def phrase_slot(phrases: Array, key: int) -> int:
     """Where the key is in the hash table, or the empty slot where it would go."""
     mask = len(phrases) - 1
     slot = first_slot(phrases, key)
-    while phrases[np.uint64(slot)].key != key and phrases[np.uint64(slot)].key != 0:
+    while phrases[slot].key != key and phrases[slot].key != 0:
         slot = slot + 1 & mask
     return slot
 

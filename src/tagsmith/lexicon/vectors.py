@@ -3,40 +3,59 @@
 import numpy as np
 
 from tagsmith.jit import inline, kernel, prefetch
-from tagsmith.lexicon.tables import (
-    DIMENSIONS,
-    Tables,
-    first_slot,
-    phrase_key,
-    phrase_slot,
-    prefetch_phrase,
-)
-from tagsmith.support.arrays import Array
+from tagsmith.jit.simd import WIDTH, as_float_vector, load, spread, store
+from tagsmith.lexicon.tables import DIMENSIONS, LISTED_PIECES, Tables, phrase_key, phrase_slot
+from tagsmith.lexicon.words import WORD, find_words, hash_words
+from tagsmith.support.arrays import CACHE_LINE, Array
 from tagsmith.text import scanner
-from tagsmith.text.hashing import BASE, letter_hash
+from tagsmith.text.hashing import BASE
 
 LONGEST_PIECE = 16  # letters
+MOST_PIECES = 4000  # of a text
 LENGTH = 127  # of a vector in whole numbers, whose sums can be taken back exactly
 STARTING, FOLLOWING = range(2)  # a piece's place in its word
 
 
 @inline
-def embed(lexicon: Tables, tokens: Array, letters: Array, total: Array, out: Array) -> None:
-    """Write a text's vector, which is zero if it has no word. `total` is room for the sum."""
-    for d in range(DIMENSIONS):
-        total[d] = 0
-    for token in tokens:
-        key = phrase_key(letter_hash(letters[token.first_letter : token.last_letter]), STARTING)
-        prefetch_phrase(lexicon.pieces, key)
-        prefetch(lexicon.piece_vectors, first_slot(lexicon.pieces, key) * DIMENSIONS)
-    for token in tokens:
-        rest, place = letters[token.first_letter : token.last_letter], STARTING
-        while token.kind == scanner.WORD and len(rest):
-            slot, size = _longest_piece(lexicon.pieces, rest, FOLLOWING if token.script else place)
-            piece = lexicon.piece_vectors[np.uint64(slot)]
-            for d in range(DIMENSIONS):
-                total[d] += piece[d]
-            rest, place = rest[size:], FOLLOWING
+def list_pieces(lexicon: Tables, tokens: Array, words: Array, letters: Array, out: Array) -> int:
+    """Write the numbers of a text's pieces, start loading their vectors, and return how many."""
+    count = 0
+    for at, token in enumerate(tokens):
+        known = lexicon.phrases[words[at].slot]
+        if known.piece_count and count + LISTED_PIECES <= len(out):
+            for n in range(LISTED_PIECES):
+                out[count + n] = known.pieces[n]
+            count += known.piece_count * (token.kind == scanner.WORD)
+        elif token.kind == scanner.WORD:
+            own = letters[token.first_letter : token.last_letter]
+            count += cut_into_pieces(lexicon.pieces, own, token.script != 0, out[count:])
+    for piece in out[:count]:
+        for d in range(0, DIMENSIONS, CACHE_LINE):
+            prefetch(lexicon.piece_vectors, piece * DIMENSIONS + d)
+    return count
+
+
+@inline
+def cut_into_pieces(pieces: Array, letters: Array, is_unspaced: bool, out: Array) -> int:
+    """Write the numbers of a word's, the longest first, as far as there is room."""
+    count, done = 0, 0
+    while done < len(letters) and count < len(out):
+        place = FOLLOWING if done or is_unspaced else STARTING
+        out[count], size = _longest_piece(pieces, letters[done:], place)
+        count, done = count + 1, done + size
+    return count
+
+
+@inline
+def embed(vectors: Array, pieces: Array, total: Array, out: Array) -> None:
+    """Write a text's vector, which is zero if it has no piece. `total` is room for the sum."""
+    for d in range(0, DIMENSIONS, 2 * WIDTH):
+        low = high = spread(np.float32(0))
+        for piece in pieces:
+            low += as_float_vector(load(vectors[piece], d))
+            high += as_float_vector(load(vectors[piece], d + WIDTH))
+        store(total, d, low)
+        store(total, d + WIDTH, high)
     scale = np.float32(LENGTH) / np.sqrt(dot(total, total) + np.float32(1))
     for d in range(DIMENSIONS):
         out[d] = np.int32(np.rint(total[d] * scale))
@@ -53,28 +72,31 @@ def dot(a: Array, b: Array) -> np.float32:
 
 def vectors_of(lexicon: Tables, texts: list[str]) -> Array:
     """A row for each text."""
-    out = np.empty((len(texts), DIMENSIONS), np.int8)
-    _embed_texts(lexicon, scanner.scan(texts), np.empty(DIMENSIONS, np.float32), out)
+    scanned, out = scanner.scan(texts), np.empty((len(texts), DIMENSIONS), np.int8)
+    words = np.empty(len(scanned.tokens), WORD)
+    room = np.empty(MOST_PIECES, np.uint16), np.empty(DIMENSIONS, np.float32)
+    _embed_texts(lexicon, scanned, words, *room, out)
     return out
 
 
 @inline
 def _longest_piece(pieces: Array, letters: Array, place: int) -> tuple[int, int]:
-    """Its slot and length. If none starts so, an empty slot takes one letter."""
-    slot = phrase_slot(pieces, phrase_key(letter_hash(letters), place))
-    if pieces[slot].key:  # as for most words
-        return slot, len(letters)
-    start, size = 0, 1
-    for at in range(min(len(letters) - 1, LONGEST_PIECE)):
+    """Its number and length. If none starts so, piece 0 takes one letter."""
+    number, size, start = 0, 1, 0
+    for at in range(min(len(letters), LONGEST_PIECE)):
         start = start * BASE + letters[at]
-        found = phrase_slot(pieces, phrase_key(start, place))
-        if pieces[found].key:
-            slot, size = found, at + 1
-    return slot, size
+        found = pieces[phrase_slot(pieces, phrase_key(start, place))]
+        number, size = (np.int64(found.number), at + 1) if found.key else (number, size)
+    return number, size
 
 
 @kernel
-def _embed_texts(lexicon: Tables, scanned: scanner.Scan, total: Array, out: Array) -> None:
+def _embed_texts(
+    lexicon: Tables, scanned: scanner.Scan, words: Array, pieces: Array, total: Array, out: Array
+) -> None:
     for i in range(len(out)):
         tokens = scanned.tokens[scanned.bounds[i] : scanned.bounds[i + 1]]
-        embed(lexicon, tokens, scanned.letters, total, out[i])
+        hash_words(lexicon.phrases, tokens, scanned.letters, words)
+        find_words(lexicon, tokens, words)
+        count = list_pieces(lexicon, tokens, words, scanned.letters, pieces)
+        embed(lexicon.piece_vectors, pieces[:count], total, out[i])

@@ -23,8 +23,6 @@ from tagsmith.methods.blend.index.layout import (
     NO_DAY,
     Index,
     postings_of,
-    share_for_each_tag,
-    tags_of,
 )
 from tagsmith.methods.blend.index.names import NO_YEAR
 from tagsmith.methods.blend.index.terms import KIND_MASK, key_of
@@ -42,12 +40,11 @@ LEEWAY = 1.5  # days, around a date in the lexicon
 def _gather(index: Index, draft: Draft, work: Any) -> None:
     for at, key in enumerate(draft.keys):
         if key & KIND_MASK == terms.DAY and work.counts[at]:
-            posts = posts_of_term(index, work, at)
-            rows = work.window[: fill_window(index, posts, WINDOW, draft.head.author, work)]
-            for row in rows:
-                vote = share_for_each_tag(index.posts[row]) / np.float32(len(rows) + 1)
-                for tag in tags_of(index.post_tags, index.posts[row]):
-                    evidence_for(work, tag).season += vote
+            rows = posts_of_term(index, work, at)
+            posts, uses = fill_window(index, rows, WINDOW, draft.head.author, work)
+            for use in range(uses):
+                vote = work.window[work.users[use]].share / np.float32(posts + 1)
+                evidence_for(work, work.uses[use]).season += vote
 
 
 @inline

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit import as_floats, clear, inline, kernel, lightened, prefetch, quick_log
+from tagsmith.jit import clear, inline, kernel, lightened, prefetch, quick_log, viewed
 from tagsmith.jit.highest import keep_highest
+from tagsmith.jit.simd import WIDTH
 from tagsmith.methods.blend.evidence import sources
 from tagsmith.methods.blend.evidence.limits import MOST_COINED, MOST_FROM_LEXICON
 from tagsmith.methods.blend.evidence.source import (
@@ -19,9 +20,10 @@ from tagsmith.methods.blend.evidence.source import (
 )
 from tagsmith.methods.blend.evidence.sources import describe_all, gather_all
 from tagsmith.methods.blend.evidence.workspace import Workspace
-from tagsmith.methods.blend.index.encoding import Encoded, keys_of, tags_in, tokens_of
+from tagsmith.methods.blend.index.encoding import Encoded, keys_of, tags_in, tokens_of, words_of
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.postings import look_up
+from tagsmith.methods.blend.index.terms import prefetch_term, rarity, use_key
 from tagsmith.methods.blend.ranker.network import UNIT, Inputs
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.post import Post
@@ -29,6 +31,8 @@ from tagsmith.support.arrays import Array
 
 NO_NUMBERS = np.zeros(0, np.int32)
 _GATHERED = len(sources.GATHERED)
+_WEIGHED = np.flatnonzero(sources.PRIORITIES)
+_PRIORITIES = sources.PRIORITIES[_WEIGHED]
 
 
 class Wanted(NamedTuple):
@@ -117,7 +121,7 @@ def find_candidates(
             drafts.heads[i],
             tags_in(drafts, i),
             tokens_of(drafts, i),
-            drafts.words[drafts.token_bounds[i] :],
+            words_of(drafts, i),
             drafts.letters,
             keys_of(drafts, i),
             drafts.rarities[drafts.key_bounds[i] :],
@@ -128,19 +132,18 @@ def find_candidates(
             wanted.is_allowed,
             wanted.further_entries if len(wanted.further_entries) else hinted,
         ))
-        for at, slot in enumerate(work.slots[: look_up(index, drafts, i, work.slots)]):
-            work.counts[at] = index.terms[slot].count
+        _count_terms(index, work.slots[: look_up(index, drafts, i, work.slots)], work)
         gather_all((index, draft, work))
         for tag in out.hinted_tags[i]:
             if tag != NO_TAG:
                 evidence_for(work, tag).priority += 1
 
-        count = out.counts[i] = _shortlist(index, draft.typed, wanted.tags, work, out.found[i])
+        count = out.counts[i] = _shortlist(index, draft, wanted.tags, work, out.found[i])
         _start_signals(out.found[i][:count], work)
         describe_all((index, draft, work, out.found[i][:count]))
-        _squash(as_floats(work.draft[0]), sources.DRAFT_SCALES, out.of_draft[i])
+        _squash(viewed(work.draft[0], np.float32), sources.DRAFT_SCALES, out.of_draft[i])
         for place in range(out.found.shape[1]):
-            signals = as_floats(work.signals[place])
+            signals = viewed(work.signals[place], np.float32)
             _squash(signals, sources.CANDIDATE_SCALES, out.of_candidate[i, place])
 
         used = work.evidence[: work.draft[0].evidence]
@@ -152,23 +155,45 @@ def find_candidates(
 
 
 @inline
-def _shortlist(index: Index, typed: Array, among: Array, work: Workspace, out: Array) -> int:
+def _count_terms(index: Index, slots: Array, work: Workspace) -> None:
+    for at, slot in enumerate(slots):
+        term = index.terms[slot]
+        work.counts[at] = term.count
+        prefetch(index.postings, term.start + max(term.count - 12, 0))
+        prefetch(index.postings, term.start + max(term.count - 24, 0))
+    posts = index.totals[0].posts
+    for at in range(len(slots)):
+        work.rarities[at] = rarity(work.counts[at], posts)
+
+
+@inline
+def _prefetch_tag(index: Index, author: int, tag: int) -> None:
+    """What the sources will read to describe it."""
+    prefetch_term(index.terms, use_key(author, tag))
+    prefetch(index.tag_grams, index.names[tag].first_gram)
+    prefetch(index.tags, tag + 1)
+    prefetch(index.learned, tag)
+    prefetch(index.tag_profiles, tag * WIDTH)
+
+
+@inline
+def _shortlist(index: Index, draft: Draft, among: Array, work: Workspace, out: Array) -> int:
     """Choose among the hundreds of tags that something speaks for, and return how many."""
     for tag in among:
         evidence_for(work, tag).is_wanted = True
     priorities = work.values[: work.draft[0].evidence]
     for place in range(len(priorities)):
-        evidence, signals = work.evidence[place], as_floats(work.evidence[place])
+        evidence, signals = work.evidence[place], viewed(work.evidence[place], np.float32)
         priority = evidence.priority
-        for at in range(_GATHERED):
-            priority += signals[at] * sources.PRIORITIES[at]
+        for at in range(len(_WEIGHED)):
+            priority += signals[_WEIGHED[at]] * _PRIORITIES[at]
         priorities[place] = priority if evidence.is_wanted or not len(among) else -1
-    for tag in typed:
+    for tag in draft.typed:
         if work.places[tag]:
             priorities[work.places[tag] - 1] = -1
 
     count, best = 0, work.ranked[: len(out) - MOST_FROM_LEXICON - MOST_COINED]
-    for chosen in best[: keep_highest(priorities, best)]:
+    for chosen in best[: keep_highest(work.values, len(priorities), best)]:
         tag = work.evidence[chosen.item].tag
         start_candidate(out[count], COMMUNITY, index.names[tag].letter_hash)
         out[count].tag, out[count].entry, out[count].place = (
@@ -176,7 +201,7 @@ def _shortlist(index: Index, typed: Array, among: Array, work: Workspace, out: A
             index.names[tag].entry,
             chosen.item,
         )
-        prefetch(index.tag_grams, index.names[tag].first_gram)
+        _prefetch_tag(index, draft.head.author, tag)
         count += index.tags[tag].uses > 0  # a link or a hint may have outlived its tag
     room = len(out) - count - MOST_COINED
     for proposed in work.proposed[: work.draft[0].proposed]:
@@ -193,8 +218,8 @@ def _shortlist(index: Index, typed: Array, among: Array, work: Workspace, out: A
 def _start_signals(candidates: Array, work: Workspace) -> None:
     for i, candidate in enumerate(candidates):
         if candidate.origin == COMMUNITY:
-            signals = as_floats(work.signals[i])
-            gathered = as_floats(work.evidence[candidate.place])
+            signals = viewed(work.signals[i], np.float32)
+            gathered = viewed(work.evidence[candidate.place], np.float32)
             for at in range(_GATHERED):
                 signals[at] = gathered[at]
 

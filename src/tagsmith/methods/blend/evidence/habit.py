@@ -14,19 +14,19 @@ from tagsmith.methods.blend.evidence.source import (
     Source,
     evidence_for,
 )
-from tagsmith.methods.blend.evidence.windows import fill_window
+from tagsmith.methods.blend.evidence.windows import fill_window, prefetch_window
 from tagsmith.methods.blend.index import terms
 from tagsmith.methods.blend.index.layout import (
     Index,
     postings_of,
-    tags_of,
 )
-from tagsmith.methods.blend.index.terms import key_of, prefetch_term, use_key
+from tagsmith.methods.blend.index.terms import key_of, use_key
 from tagsmith.suggestion import OWN_USE
 from tagsmith.support.arrays import Array
 
 WINDOW = 100  # of their newest posts
 KEPT = 0.75  # of a fresh vote, from one post to the one before
+_FRESH_SHARES = ((1 - KEPT) * KEPT ** np.arange(WINDOW)).astype(np.float32)
 
 
 @inline
@@ -36,27 +36,23 @@ def _gather(index: Index, draft: Draft, work: Any) -> None:
     if not len(own):
         return
     out.author_posts, out.author_silence = len(own), now - index.posts[own[-1]].clock
-    rows = work.window[: fill_window(index, own, WINDOW, draft.head.author, work)]
-    share, fresh_share = np.float32(1 / (len(rows) + 1)), np.float32(1 - KEPT)
-    for row in rows:
-        post, new = index.posts[row], 0
-        for tag in tags_of(index.post_tags, post):
-            evidence = evidence_for(work, tag)
-            evidence.own_idle += np.float32(now - post.clock) * np.float32(evidence.habit == 0)
-            evidence.habit += share
-            evidence.fresh_habit += fresh_share
-            out.top_habit = max(out.top_habit, evidence.habit)
-            new += index.tags[tag].first_use == post.clock
-        out.tags_a_post += np.float32(post.tag_count) / np.float32(len(rows))
-        out.novelty += share * np.float32(new) / np.float32(post.tag_count)
-        fresh_share *= np.float32(KEPT)
+    prefetch_window(index, own, WINDOW)
+    posts, uses = fill_window(index, own, WINDOW, draft.head.author, work)
+    share, top, novelty = np.float32(1 / (posts + 1)), np.float32(0), np.float32(0)
+    for at in range(uses):
+        tag, place = work.uses[at], work.users[at]
+        evidence, post = evidence_for(work, tag), index.posts[work.window[place].row]
+        evidence.own_idle += work.window[place].age * np.float32(evidence.habit == 0)
+        evidence.habit += share
+        evidence.fresh_habit += _FRESH_SHARES[place]
+        top = max(top, evidence.habit)
+        novelty += np.float32(index.tags[tag].first_use == post.clock) / np.float32(post.tag_count)
+    out.top_habit, out.novelty, out.tags_a_post = top, share * novelty, uses / posts
 
 
 @inline
 def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
     author, mine = draft.head.author, index.totals[0].own_author
-    for candidate in candidates:
-        prefetch_term(index.terms, use_key(author, candidate.tag))
     for i, candidate in enumerate(candidates):
         if candidate.origin == COMMUNITY and author >= 0:
             work.signals[i].own_uses = len(postings_of(index, use_key(author, candidate.tag)))

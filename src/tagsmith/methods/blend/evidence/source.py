@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from tagsmith.jit import inline
 from tagsmith.lexicon.tables import NO_ENTRY
 from tagsmith.methods.protocol import NO_TAG
@@ -80,11 +78,11 @@ class Draft(NamedTuple):
 def evidence_for(work: Any, tag: int) -> Record:
     """What speaks for one of the community's tags. Asking makes it a possible candidate."""
     # Whether a tag is new is a coin toss, so arithmetic beats a branch.
-    draft, place = work.draft[0], work.places[np.uint32(tag)]
+    draft, place = work.draft[0], work.places[tag]
     draft.evidence += place == 0
     place += (place == 0) * draft.evidence
-    work.places[np.uint32(tag)] = place
-    found = work.evidence[np.uint32(place - 1)]
+    work.places[tag] = place
+    found = work.evidence[place - 1]
     found.tag = tag
     return found
 

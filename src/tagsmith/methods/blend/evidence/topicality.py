@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tagsmith.jit import inline, quick_exp, quick_log
-from tagsmith.lexicon.matching import UNLISTED_ZIPF
+from tagsmith.lexicon.words import UNLISTED_ZIPF
 from tagsmith.methods.blend.evidence.source import Draft, Signal, Source
 from tagsmith.methods.blend.index.encoding import NO_PLACE
 from tagsmith.methods.blend.index.layout import Index

@@ -23,8 +23,6 @@ from tagsmith.methods.blend.index.layout import (
     Index,
     postings_of,
     posts_before,
-    share_for_each_tag,
-    tags_of,
 )
 from tagsmith.methods.blend.index.terms import key_of
 from tagsmith.support.arrays import Array
@@ -32,6 +30,7 @@ from tagsmith.support.arrays import Array
 WINDOW = 48  # of the newest posts
 KEPT = 0.92  # of a fresh vote, from one post to the one before
 LEAST_TODAY = 3  # uses that are worth a mention
+_FRESH_SHARES = ((1 - KEPT) * KEPT ** np.arange(WINDOW)).astype(np.float32)
 
 
 @inline
@@ -43,19 +42,14 @@ def _gather(index: Index, draft: Draft, work: Any) -> None:
     )
     if not len(every):
         return
-    rows = work.window[: fill_window(index, every, WINDOW, draft.head.author, work)]
-    out.pace = now - index.posts[rows[-1]].clock
+    posts, uses = fill_window(index, every, WINDOW, draft.head.author, work)
+    out.pace = work.window[posts - 1].age
     out.posts_today = len(every) - posts_before(index.posts, every, now - DECAYS[1])
     out.posts_lately = len(every) - posts_before(index.posts, every, now - DECAYS[3])
-    share, fresh_share = np.float32(1 / (len(rows) + 1)), np.float32(1 - KEPT)
-    for row in rows:
-        post = index.posts[row]
-        each = share_for_each_tag(post)
-        for tag in tags_of(index.post_tags, post):
-            evidence = evidence_for(work, tag)
-            evidence.trend += each * share
-            evidence.fresh_trend += each * fresh_share
-        fresh_share *= np.float32(KEPT)
+    for at in range(uses):
+        evidence, share = evidence_for(work, work.uses[at]), work.window[work.users[at]].share
+        evidence.trend += share / np.float32(posts + 1)
+        evidence.fresh_trend += share * _FRESH_SHARES[work.users[at]]
 
 
 @inline

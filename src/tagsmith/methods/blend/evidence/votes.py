@@ -4,78 +4,69 @@ from typing import Any
 
 import numpy as np
 
-from tagsmith.jit import Float, inline, prefetch
+from tagsmith.jit import Float, inline
 from tagsmith.methods.blend.evidence import limits
 from tagsmith.methods.blend.evidence.explanation import Explanation, posts_with, times
 from tagsmith.methods.blend.evidence.source import Draft, Signal, Source, evidence_for
-from tagsmith.methods.blend.evidence.windows import FRESH, fill_window, posts_of_term
-from tagsmith.methods.blend.index import terms
-from tagsmith.methods.blend.index.layout import (
-    Index,
-    share_for_each_tag,
-    tags_of,
+from tagsmith.methods.blend.evidence.windows import (
+    fill_window,
+    freshness,
+    posts_of_term,
+    prefetch_window,
 )
-from tagsmith.methods.blend.index.terms import KIND_MASK, is_of, kinds, rarity
+from tagsmith.methods.blend.index import terms
+from tagsmith.methods.blend.index.layout import Index
+from tagsmith.methods.blend.index.terms import KIND_MASK, by_kind
 
 RARE = 16  # a word with more posts leaves its vote to its links
 TAG_WORD_WINDOW = 12
-_VOTE_IF_RARE = terms.CONTENT | kinds(terms.CONCEPT)
+_IF_RARE = dict.fromkeys([terms.WORD, terms.STEM, terms.PAIR, terms.NAME, terms.CONCEPT], RARE)
+_MOST_POSTS = by_kind(_IF_RARE | {terms.TAG: np.inf, terms.TAG_WORD: np.inf}, np.float32)
+_WINDOWS = by_kind(_IF_RARE | {terms.TAG: limits.LONGEST_WINDOW, terms.TAG_WORD: TAG_WORD_WINDOW})
 
 
 @inline
 def _gather(index: Index, draft: Draft, work: Any) -> None:
+    voters = 0
     for at, key in enumerate(draft.keys):
-        if work.counts[at] and _window_size(key, work.counts[at]):
-            for row in posts_of_term(index, work, at)[-RARE:]:
-                prefetch(index.posts, row)
-    for at, key in enumerate(draft.keys):
-        size = _window_size(key, work.counts[at])
-        if work.counts[at] and size:
-            count = fill_window(
-                index, posts_of_term(index, work, at), size, draft.head.author, work
-            )
-            weight = rarity(work.counts[at], index.totals[0].posts)
-            _vote(index, key & KIND_MASK, at + 1, weight, draft.rarities[at], count, work)
-
-
-@inline
-def _window_size(key: int, posts: float) -> int:
-    if is_of(_VOTE_IF_RARE, key):
-        return RARE * (posts <= RARE)
-    kind = key & KIND_MASK
-    return limits.LONGEST_WINDOW * (kind == terms.TAG) + TAG_WORD_WINDOW * (kind == terms.TAG_WORD)
+        work.chosen[voters] = at
+        voters += (work.counts[at] > 0) & (work.counts[at] <= _MOST_POSTS[key & KIND_MASK])
+    for at in work.chosen[:voters]:
+        size = _WINDOWS[draft.keys[at] & KIND_MASK]
+        prefetch_window(index, posts_of_term(index, work, at), size)
+    for at in work.chosen[:voters]:
+        kind, rows = draft.keys[at] & KIND_MASK, posts_of_term(index, work, at)
+        posts, uses = fill_window(index, rows, _WINDOWS[kind], draft.head.author, work)
+        _vote(kind, at + 1, work.rarities[at], draft.rarities[at] * draft.rarities[at], posts, uses, work)
 
 
 @inline
 def _vote(
-    index: Index, kind: int, voter: int, weight: Float, general: Float, voters: int, work: Any
+    kind: int, voter: int, weight: Float, telling: Float, posts: int, uses: int, work: Any
 ) -> None:
-    share, now = np.float32(1 / (voters + 1)), index.totals[0].now
-    for row in work.window[:voters]:
-        post = index.posts[row]
-        vote = np.float32(weight) * share * share_for_each_tag(post)
-        fresh_vote = vote * np.float32(FRESH / (FRESH + now - post.clock))
-        for tag in tags_of(index.post_tags, post):
-            evidence = evidence_for(work, tag)
-            given = share + (evidence.vote if evidence.voter == voter else np.float32(0))
-            evidence.voter, evidence.vote = voter, given
-            evidence.by_fresh_posts += fresh_vote
-            evidence.by_telling_terms += vote * general * general
-            evidence.best_telling_term = max(evidence.best_telling_term, given * general * general)
-            if kind == terms.PAIR:
-                evidence.by_pairs += vote
-                evidence.best_pair = max(evidence.best_pair, given)
-            elif kind == terms.TAG_WORD:
-                evidence.by_tag_words += vote
-                evidence.best_tag_word = max(evidence.best_tag_word, given)
-            elif kind == terms.TAG:
-                evidence.by_typed_tags += vote
-                evidence.best_typed_tag = max(evidence.best_typed_tag, given)
-            elif kind == terms.CONCEPT:
-                evidence.by_concepts += vote
-            else:
-                evidence.by_words += vote
-                evidence.best_word = max(evidence.best_word, given)
+    share = np.float32(1) / np.float32(posts + 1)
+    for at in range(uses):
+        post, evidence = work.window[work.users[at]], evidence_for(work, work.uses[at])
+        vote = weight * share * post.share
+        given = share + evidence.vote * np.float32(evidence.voter == voter)
+        evidence.voter, evidence.vote = voter, given
+        evidence.by_fresh_posts += vote * freshness(post.age)
+        evidence.by_telling_terms += vote * telling
+        evidence.best_telling_term = max(evidence.best_telling_term, given * telling)
+        if kind == terms.TAG_WORD:
+            evidence.by_tag_words += vote
+            evidence.best_tag_word = max(evidence.best_tag_word, given)
+        elif kind == terms.PAIR:
+            evidence.by_pairs += vote
+            evidence.best_pair = max(evidence.best_pair, given)
+        elif kind == terms.TAG:
+            evidence.by_typed_tags += vote
+            evidence.best_typed_tag = max(evidence.best_typed_tag, given)
+        elif kind == terms.CONCEPT:
+            evidence.by_concepts += vote
+        else:
+            evidence.by_words += vote
+            evidence.best_word = max(evidence.best_word, given)
 
 
 def _reason(about: Explanation) -> str | None:

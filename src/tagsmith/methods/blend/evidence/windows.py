@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 
 from tagsmith.jit import inline, prefetch
-from tagsmith.methods.blend.index.layout import Index, listed
+from tagsmith.jit.simd import WIDTH, load, spread, store
+from tagsmith.methods.blend.index.layout import Index, listed, share_for_each_tag
 from tagsmith.posts.constants import SECONDS_A_DAY
-from tagsmith.support.arrays import Array
+from tagsmith.support.arrays import Array, record
 
 TURNS = 8  # the posts that another author may have in one window
 REACH = 4  # how many windows back a scan goes to get past one author's flood
 FRESH = 2 * SECONDS_A_DAY  # the age at which a post counts for half, where age matters
+IN_WINDOW = record(row="u4", author="i4", share="f4", age="f4")
 
 
 @inline
@@ -21,26 +23,47 @@ def posts_of_term(index: Index, work: Any, at: int) -> Array:
 
 
 @inline
-def fill_window(index: Index, rows: Array, size: int, author: int, work: Any) -> int:
-    """Fill `work.window` with up to `size` of the rows, newest first, and return how many."""
-    totals, count = index.totals[0], 0
-    size = min(size, len(rows))
-    for row in rows[len(rows) - size :]:
+def freshness(age: np.float32) -> np.float32:
+    """From 1, for the newest post."""
+    return np.float32(FRESH) / (np.float32(FRESH) + age)
+
+
+@inline
+def prefetch_window(index: Index, rows: Array, size: int) -> None:
+    """Start loading what `fill_window` will read."""
+    for row in rows[-size:]:
         prefetch(index.posts, row)
-    turns = max(TURNS, size // max(totals.authors, 1))  # a lone account may fill it
-    for at in range(min(len(rows), REACH * size)):
-        row = rows[len(rows) - 1 - at]
-        poster = index.posts[row].author
-        had = work.turns[np.uint32(poster + 1)]
-        if poster >= 0 and poster != author and poster != totals.own_author:
-            if had >= turns:
-                continue
-            work.turns[np.uint32(poster + 1)] = had + 1
-        prefetch(index.post_tags, index.posts[row].first_tag)
-        work.window[np.uint64(count)] = row
-        count += 1
-        if count == size:
-            break
-    for row in work.window[:count]:
-        work.turns[np.uint32(index.posts[row].author + 1)] = 0
-    return count
+
+
+@inline
+def fill_window(index: Index, rows: Array, size: int, author: int, work: Any) -> tuple[int, int]:
+    """Fill `work.window` with up to `size` of the rows, newest first. Count them, and their tags.
+
+    The tags go to `work.uses`, with their posts' places in `work.users`. One loop over those is
+    quicker than a loop for each post, whose end is hard to predict.
+    """
+    totals, posts, uses = index.totals[0], 0, 0
+    now, own_author = totals.now, totals.own_author
+    turns = TURNS  # but a lone account may fill it
+    if min(size, len(rows)) > TURNS * totals.authors:
+        turns = max(TURNS, min(size, len(rows)) // max(totals.authors, 1))
+    at, oldest = len(rows), max(len(rows) - REACH * size, 0)
+    while at > oldest and posts < size:
+        at -= 1
+        post, own = index.posts[rows[at]], work.window[posts]
+        poster, first, count = post.author, post.first_tag, post.tag_count
+        if work.turns[poster + 1] >= turns:
+            continue
+        work.turns[poster + 1] += (poster >= 0) & (poster != author) & (poster != own_author)
+        own.share, own.age = share_for_each_tag(post), now - post.clock
+        own.row, own.author, copied = rows[at], poster, 0
+        while True:
+            store(work.uses, uses + copied, load(index.post_tags, first + copied))
+            store(work.users, uses + copied, spread(np.uint8(posts)))
+            copied += WIDTH
+            if copied >= count:
+                break
+        posts, uses = posts + 1, uses + count
+    for own in work.window[:posts]:
+        work.turns[own.author + 1] = 0
+    return posts, uses

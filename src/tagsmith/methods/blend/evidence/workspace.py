@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit.highest import RANKED
+from tagsmith.jit.highest import RANKED, SPARE
+from tagsmith.jit.simd import WIDTH
 from tagsmith.methods.blend.evidence import limits
 from tagsmith.methods.blend.evidence.phrases import PHRASE, WORD_FACTS
 from tagsmith.methods.blend.evidence.source import CANDIDATE
 from tagsmith.methods.blend.evidence.sources import DRAFT, EVIDENCE, SIGNALS
-from tagsmith.methods.blend.index.encoding import MOST_TOKENS, NO_PLACE
+from tagsmith.methods.blend.evidence.windows import IN_WINDOW
+from tagsmith.methods.blend.index.encoding import MOST_TAGS, MOST_TERMS, MOST_TOKENS, NO_PLACE
 from tagsmith.methods.blend.index.indexer import TermScratch
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.names import GRAM_BITS
@@ -28,7 +30,11 @@ class Workspace(NamedTuple):
     inputs: Array
     leaders: Array
     counts: Array  # beside the slots: their posts, and 0 at NO_PLACE
+    rarities: Array  # beside the slots, in the community
+    chosen: Array  # places among the slots
     window: Array
+    uses: Array
+    users: Array
     turns: Array  # by author: posts in the window
     similarity: Array  # by row
     near: Array  # the rows that have a similarity
@@ -42,19 +48,24 @@ class Workspace(NamedTuple):
 def workspace_for(index: Index) -> Workspace:
     """For an index of this size."""
     rows, tags = len(index.posts), len(index.tags)
+    uses, near = limits.LONGEST_WINDOW * MOST_TAGS + WIDTH, limits.LONGEST_WINDOW * MOST_TERMS
     return Workspace(
         np.zeros(1, DRAFT),
         np.zeros(tags, np.int32),
-        np.zeros(tags, EVIDENCE),
+        aligned_zeros((tags,), EVIDENCE),
         np.zeros(limits.MOST_PROPOSED, CANDIDATE),
         aligned_zeros((limits.MOST_CANDIDATES,), SIGNALS),
         *TermScratch.new(),
         counts=np.zeros(NO_PLACE + 1, np.float32),
-        window=np.zeros(limits.LONGEST_WINDOW, np.uint32),
+        rarities=np.zeros(MOST_TERMS, np.float32),
+        chosen=np.zeros(MOST_TERMS + 1, np.int32),
+        window=np.zeros(limits.LONGEST_WINDOW, IN_WINDOW),
+        uses=np.zeros(uses, np.uint32),
+        users=np.zeros(uses, np.uint8),
         turns=np.zeros(len(index.author_profiles) + 1, np.uint8),
         similarity=np.zeros(rows, np.float32),
-        near=np.zeros(rows + 1, np.uint32),
-        values=np.zeros(max(rows, tags), np.float32),
+        near=np.zeros(near, np.uint32),
+        values=np.zeros(max(near, tags) + SPARE, np.float32),
         ranked=np.zeros(max(limits.MOST_CANDIDATES, limits.NEIGHBOURS), RANKED),
         words=np.zeros(MOST_TOKENS, WORD_FACTS),
         phrases=np.zeros(MOST_TOKENS * limits.LONGEST_PHRASE, PHRASE),

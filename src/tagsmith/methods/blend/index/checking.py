@@ -38,7 +38,7 @@ def checked(arrays: dict[str, Array], table: PostTable, entries: int) -> Index:
     index = Index._make(fields)
 
     counts = np.minimum(np.diff(table.tag_bounds), MOST_TAGS)
-    require(index.totals["posts"] == rows and counts.sum() == len(index.post_tags), "posts")
+    require(index.totals["posts"] == rows and counts.sum() + WIDTH == len(index.post_tags), "posts")
     require((index.posts["tag_count"] == counts).all(), "posts")
     require((index.posts["first_tag"] == counts.cumsum() - counts).all(), "posts")
     letters = index.names["letters"]

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit import inline, kernel
-from tagsmith.lexicon.matching import MATCH, READING, WORD_FIELDS, Scratch, read_text
+from tagsmith.jit import clear, inline, kernel
+from tagsmith.lexicon.matching import MATCH, READING, Scratch, match_words
 from tagsmith.lexicon.tables import DIMENSIONS, Tables
-from tagsmith.lexicon.vectors import dot, embed
+from tagsmith.lexicon.vectors import MOST_PIECES, dot, embed, list_pieces
+from tagsmith.lexicon.words import STEM_LETTERS, WORD, find_words, hash_words, rate_words
 from tagsmith.methods.blend.index import terms
 from tagsmith.methods.blend.index.terms import key_of, use_key
 from tagsmith.post import Post, spellings_of
@@ -18,7 +19,7 @@ from tagsmith.posts.constants import NOBODY, SECONDS_A_DAY
 from tagsmith.posts.table import PostTable
 from tagsmith.support.arrays import Array, Record, record, runs
 from tagsmith.text import scanner
-from tagsmith.text.hashing import letter_hash, mix
+from tagsmith.text.hashing import mix
 from tagsmith.text.keys import has_sign, tag_key
 
 STRANGER = -2  # an author with no post in the table
@@ -31,17 +32,10 @@ TERMS_A_TAG = len(["tag", "use"])
 OTHER_TERMS = len(["form", "author", "weekday", "day", "day", "everyone"]) + 2 * CONCEPTS
 MOST_TERMS = TERMS_A_TOKEN * MOST_TOKENS + TERMS_A_TAG * MOST_TAGS + OTHER_TERMS
 NO_PLACE = MOST_TERMS  # among a post's keys
-STEM_LETTERS = 5
 FORM_WORDS = 9  # posts that differ in length by so many have another form
 _SEEN = 1 << (2 * MOST_TERMS).bit_length()  # slots to tell which keys a post has already
 
 HEAD = record(time="f8", clock="f8", local_time="f8", row="i4", author="i4")
-WORD = record(
-    **WORD_FIELDS,
-    plain="u2",  # places among its post's keys: as a word,
-    in_tag="u2",  # as a word inside hashtags,
-    pair="u2",  # and after the word before it
-)
 
 
 class Encoded(NamedTuple):
@@ -67,7 +61,7 @@ class Encoder:
 
     def __init__(self, table: PostTable, lexicon: Tables, concepts: bool) -> None:
         self._table, self._lexicon, self._concepts = table, lexicon, concepts
-        self._idle_scratch: list[tuple[Array, Scratch, Array]] = []
+        self._idle_scratch: list[tuple[Array, Scratch, Array, Array]] = []
 
     def rows(self, rows: Sequence[int], with_vectors: bool = True) -> Encoded:
         """Posts of the table. A review needs no vectors."""
@@ -135,7 +129,8 @@ class Encoder:
             scratch = (
                 np.empty(_SEEN, np.uint16),
                 Scratch.new(self._lexicon),
-                np.empty(DIMENSIONS, "f4"),
+                np.empty(MOST_PIECES, np.uint16),
+                np.empty(DIMENSIONS, np.float32),
             )
         _encode(encoded, self._lexicon, *scratch)
         self._idle_scratch.append(scratch)
@@ -146,6 +141,12 @@ class Encoder:
 def tokens_of(encoded: Encoded, i: int) -> Array:
     """Those that are read, of post i."""
     return encoded.tokens[encoded.token_bounds[i] : encoded.token_bounds[i + 1]][:MOST_TOKENS]
+
+
+@inline
+def words_of(encoded: Encoded, i: int) -> Array:
+    """Beside those tokens."""
+    return encoded.words[encoded.token_bounds[i] :]
 
 
 @inline
@@ -161,22 +162,30 @@ def tags_in(encoded: Encoded, i: int) -> Array:
 
 
 @kernel
-def _encode(encoded: Encoded, lexicon: Tables, seen: Array, scratch: Scratch, total: Array) -> None:
-    for i, head in enumerate(encoded.heads):
-        tokens, words = tokens_of(encoded, i), encoded.words[encoded.token_bounds[i] :]
+def _encode(
+    encoded: Encoded, lexicon: Tables, seen: Array, scratch: Scratch, pieces: Array, total: Array
+) -> None:
+    """The steps are in the order that leaves most time for what each reads to be loaded."""
+    for i in range(-1, len(encoded.heads)):
+        if i + 1 < len(encoded.heads):
+            tokens = tokens_of(encoded, i + 1)
+            hash_words(lexicon.phrases, tokens, encoded.letters, words_of(encoded, i + 1))
+        if i < 0:
+            continue
+        head, tokens, words = encoded.heads[i], tokens_of(encoded, i), words_of(encoded, i)
         reading, matches = encoded.readings[i], encoded.matches[i]
-        read_text(lexicon, tokens, words, encoded.letters, scratch, reading, matches)
+        keys = encoded.keys[encoded.key_bounds[i] :]
+        rarities = encoded.rarities[encoded.key_bounds[i] :]
+        find_words(lexicon, tokens, words)
+        rate_words(lexicon.phrases, tokens, words, reading)
+        embedded = tokens[: len(tokens) * len(encoded.vectors)]
+        own_pieces = pieces[: list_pieces(lexicon, embedded, words, encoded.letters, pieces)]
+        clear(seen)
+        _list_words(tokens, words, head.row < 0, keys, rarities, seen)
+        match_words(lexicon, tokens, words, encoded.letters, scratch, reading, matches)
         if len(encoded.vectors):
-            embed(lexicon, tokens, encoded.letters, total, encoded.vectors[i])
+            embed(lexicon.piece_vectors, own_pieces, total, encoded.vectors[i])
             reading.gravity = dot(encoded.vectors[i], lexicon.gravity) - lexicon.gravity[DIMENSIONS]
-
-        keys, rarities = (
-            encoded.keys[encoded.key_bounds[i] :],
-            encoded.rarities[encoded.key_bounds[i] :],
-        )
-        for slot in range(_SEEN):
-            seen[slot] = 0
-        _list_words(tokens, words, encoded.letters, head.row < 0, keys, rarities, seen)
         for match in matches[: min(reading.matches, CONCEPTS)]:
             if match.score >= LEAST_CONCEPT:
                 entry, weight = lexicon.entries[match.entry], min(match.score, 1) / 2
@@ -195,7 +204,6 @@ def _encode(encoded: Encoded, lexicon: Tables, seen: Array, scratch: Scratch, to
 def _list_words(
     tokens: Array,
     words: Array,
-    letters: Array,
     is_draft: bool,
     keys: Array,
     rarities: Array,
@@ -209,15 +217,14 @@ def _list_words(
             word.plain = _put(keys, seen, key_of(terms.WORD, word.letter_hash))
             rarities[word.plain] = word.rarity if token.kind == scanner.WORD else 0.3
         if token.kind == scanner.WORD:
-            stem = letter_hash(letters[token.first_letter : token.last_letter][:STEM_LETTERS])
             if token.last_letter - token.first_letter >= STEM_LETTERS:
-                rarities[_put(keys, seen, key_of(terms.STEM, stem))] = word.rarity / 2
+                rarities[_put(keys, seen, key_of(terms.STEM, word.stem))] = word.rarity / 2
             word.pair = NO_PLACE
             if previous:
-                word.pair = _put(keys, seen, key_of(terms.PAIR, mix(previous, stem)))
+                word.pair = _put(keys, seen, key_of(terms.PAIR, mix(previous, word.stem)))
                 both = min(previous_rarity, word.rarity) + (previous_rarity + word.rarity) / 2
                 rarities[word.pair] = min(both, 1)
-            previous, previous_rarity = mix(stem, terms.PAIR), word.rarity
+            previous, previous_rarity = mix(word.stem, terms.PAIR), word.rarity
         if token.kind == scanner.TAG_WORD or (is_draft and token.kind == scanner.WORD):
             word.in_tag = _put(keys, seen, key_of(terms.TAG_WORD, word.letter_hash))
             rarities[word.in_tag] = word.rarity

@@ -28,6 +28,6 @@ def _move_down(terms: Array, slots: Array, postings: Array) -> int:
     for slot in slots:
         term = terms[slot]
         for at in range(term.count):
-            postings[np.uint64(end + at)] = postings[np.uint64(term.start + at)]
+            postings[end + at] = postings[term.start + at]
         term.start, end = end, end + ROOMS[term.room]
     return end

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsmith.jit import kernel
+from tagsmith.jit.simd import WIDTH
 from tagsmith.lexicon import Lexicon
 from tagsmith.lexicon.tables import NO_ENTRY
 from tagsmith.methods.blend.index.encoding import (
@@ -117,16 +118,17 @@ class Indexer:
         self._name_new_tags()
         index, table = self.index, self.table
         rows, authors = len(table.alive), len(table.author_names)
+        uses = len(table.tags) + WIDTH  # they are read a vector at a time
         if (
             len(index.posts) < rows
-            or len(index.post_tags) < len(table.tags)
+            or len(index.post_tags) < uses
             or len(index.author_profiles) < authors
         ):
             self.index = index._replace(
                 posts=grown(index.posts, rows),
                 inverse_lengths=grown(index.inverse_lengths, rows),
                 days=grown(index.days, rows),
-                post_tags=grown(index.post_tags, len(table.tags)),
+                post_tags=grown(index.post_tags, uses),
                 author_profiles=grown(index.author_profiles, authors),
             )
 

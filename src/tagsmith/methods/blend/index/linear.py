@@ -60,6 +60,8 @@ def list_inputs(index: Index, slots: Array, rarities: Array, is_review: bool, in
         prefetch(index.links, own.first_row)
         own.rarity, own.trust = rarity(own.posts, posts), own.posts / (own.posts + np.float32(2))
         own.x, own.telling = np.float32(0.1) + own.rarity, own.telling * own.trust
+        own.lasting, own.centroid = own.rarity * own.trust, own.rarity * own.posts
+        own.cosine = own.rarity * np.sqrt(own.posts)
         squares += own.x * own.x
     scale = np.float32(1 / math.sqrt(squares))
     for own in inputs[:count]:

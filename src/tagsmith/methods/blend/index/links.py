@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tagsmith.jit import Float, inline
+from tagsmith.jit import Float, inline, prefetch, viewed
 from tagsmith.jit.simd import CODES, FLOATS, WIDTH, Vector, load, spread, store, where
 from tagsmith.support.arrays import Array, Record, record
 
@@ -18,6 +18,7 @@ LANES = 1 << LANE_BITS
 ROWS = LANES // WIDTH
 POSTS_A_ROW = 12  # a term needs so many before it doubles
 FIRM = 1.5  # a link whose share is under so many newcomers' gives way to one
+AHEAD = 6  # terms whose links are being loaded while one's are read
 LANE_NUMBERS = np.arange(LANES, dtype=np.uint32).reshape(ROWS, WIDTH)
 
 # A code is a tag's number plus one, and then its lane. An empty place is all zeros, as row 0 is.
@@ -33,6 +34,9 @@ INPUT = record(
     trust="f4",  # in its shares
     telling="f4",  # that, times the square of its rarity in the language at large
     step="f4",
+    lasting="f4",  # what `sum_links` weighs its shares by, for the sums of these names
+    centroid="f4",
+    cosine="f4",
 )
 # The tag that leads in each lane, and its sums over a post's terms.
 LEADERS = record(
@@ -76,10 +80,12 @@ def choose_leaders(links: Array, inputs: Array, by_share: float, leaders: Array)
     for row in range(ROWS):
         store(leaders[row].codes, 0, spread(np.uint32(0)))
         store(leaders[row].leads, 0, spread(np.float32(0)))
-    for term in inputs:
+    for at, term in enumerate(inputs):
         first, mask, x = term.first_row, term.row_mask, term.x
-        share = np.float32(by_share) * term.rarity * term.trust
+        share, coming = np.float32(by_share) * term.lasting, inputs[min(at + AHEAD, len(inputs) - 1)]
+        coming_first, coming_mask = coming.first_row, coming.row_mask
         for row in range(ROWS):
+            _prefetch_row(links, coming_first + (row & coming_mask))
             own, best = links[first + (row & mask)], leaders[row]
             codes, leader, lead = load(own.codes), load(best.codes), load(best.leads)
             votes = load(own.weights) * x
@@ -88,6 +94,13 @@ def choose_leaders(links: Array, inputs: Array, by_share: float, leaders: Array)
             wins = (votes > lead) & ((codes & (LANES - 1)) == load(LANE_NUMBERS[row]))
             store(best.leads, 0, where(codes == leader, lead + votes, where(wins, votes, lead)))
             store(best.codes, 0, where(wins, codes, leader))
+
+
+@inline
+def _prefetch_row(links: Array, row: int) -> None:
+    numbers = viewed(links[row], np.float32)
+    for at in range(0, len(numbers), WIDTH):
+        prefetch(numbers, at)
 
 
 @inline
@@ -108,13 +121,13 @@ def sum_links(links: Array, inputs: Array, row: int, out: Record) -> None:
     telling = best_telling = fit = spread(np.float32(0))
     for term in inputs:
         own = links[term.first_row + (row & term.row_mask)]
-        is_linked, weight = load(own.codes) == codes, term.rarity * term.trust
+        is_linked, weight = load(own.codes) == codes, term.lasting
         roots = where(is_linked, load(own.roots), 0)
         shares = roots * roots
         linear += where(is_linked, load(own.weights), 0) * term.x
         lasting += shares * weight
-        centroid += shares * (term.rarity * term.posts)
-        cosine += shares * (term.rarity * np.sqrt(term.posts))
+        centroid += shares * term.centroid
+        cosine += shares * term.cosine
         root += roots * weight
         linked = where(is_linked, linked + term.rarity, linked)
         best = where(shares * term.trust > best, shares * term.trust, best)

@@ -56,7 +56,7 @@ def unpacked(index: Index) -> Index:
     terms["room"] = ROOMS.searchsorted(terms["count"])
     sizes = ROOMS[terms["room"]]
     postings, links = _lay_out(terms, sizes, arrays["totals"])
-    arrays["totals"]["post_tags"] = len(index.post_tags)
+    arrays["totals"]["post_tags"] = len(index.post_tags) - WIDTH
     arrays["terms"] = _hashed(terms)
     arrays["postings"] = aligned_zeros((2 * postings,), np.uint32)
     arrays["links"] = aligned_zeros((2 * (links + LINKS_A_POST),), ROW)
@@ -91,7 +91,7 @@ def _pack_posts(index: Index, new: Renumbering, packed: State) -> None:
         pick = posts_in if name == "posts" else partial(_rows_of, getattr(index, name))
         packed.pieces[name] = Pieces.of(rows, pick)
     post_tags = new.tags[index.post_tags[runs(index.posts["first_tag"][rows], counts)]]
-    packed.arrays["post_tags"] = post_tags.clip(0).view(np.uint32)
+    packed.arrays["post_tags"] = np.pad(post_tags.clip(0), (0, WIDTH)).view(np.uint32)
     packed.arrays["author_profiles"] = profiles = np.zeros((new.author_count, WIDTH), np.float32)
     profiles[new.authors[authors]] = index.author_profiles[authors]
 
@@ -193,7 +193,7 @@ def _copy_lists(postings: Array, terms: Array, starts: Array, new: Renumbering, 
         numbers, at = new.tags if term.key & KIND_MASK == LETTERS else new.rows, starts[i]
         for row in listed(postings, term):
             if numbers[row] != GONE:
-                out[np.uint64(at)] = numbers[row]
+                out[at] = numbers[row]
                 at += 1
 
 

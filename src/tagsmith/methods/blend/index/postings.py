@@ -242,12 +242,12 @@ def _count_use(index: Index, tag: int, row: int) -> None:
 
 @inline
 def _append(totals: Record, terms: Array, postings: Array, key: int, value: int) -> None:
-    term = terms[np.uint64(slot_of(terms, key))]
+    term = terms[slot_of(terms, key)]
     totals.terms += term.key == 0
     term.key = key
     if term.count == ROOMS[term.room]:
         _move(totals, postings, term)
-    postings[np.uint64(term.start + term.count)] = value
+    postings[term.start + term.count] = value
     term.count += 1
 
 

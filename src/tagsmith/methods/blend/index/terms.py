@@ -1,5 +1,7 @@
 """Terms: whatever a post can be looked up by. Words, authors, tags and days are all alike here."""
 
+from typing import Any
+
 import numpy as np
 
 from tagsmith.jit import Float, inline, prefetch, quick_log
@@ -32,6 +34,11 @@ assert max(KINDS) <= KIND_MASK
 def kinds(*some: int) -> int:
     """A set of kinds, for `is_of`."""
     return sum(1 << kind for kind in some)
+
+
+def by_kind(values: dict[int, Any], number: Any = np.int32) -> Array:
+    """A table for compiled code, which is quicker than branches. Other kinds have 0."""
+    return np.array([values.get(kind, 0) for kind in range(KIND_MASK + 1)], number)
 
 
 PROSE = kinds(WORD, STEM, PAIR)
@@ -73,7 +80,7 @@ def slot_of(terms: Array, key: int) -> int:
     """Where the key is in the hash table, or the empty slot where it would go."""
     mask = len(terms) - 1
     slot = key >> 4 & mask
-    while terms[np.uint64(slot)].key != key and terms[np.uint64(slot)].key != 0:
+    while terms[slot].key != key and terms[slot].key != 0:
         slot = slot + 1 & mask
     return slot
 
@@ -87,4 +94,4 @@ def prefetch_term(terms: Array, key: int) -> None:
 @inline
 def rarity(posts_with_term: float, posts: int) -> Float:
     """Inverse document frequency, scaled so that a term of one post has about 1."""
-    return np.float32(1) - quick_log(posts_with_term + 0.5) / quick_log(posts + 2.0)
+    return np.float32(1) - quick_log(np.float32(posts_with_term) + np.float32(0.5)) / quick_log(posts + 2.0)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tagsmith.jit import inline, kernel, quick_exp
+from tagsmith.jit import inline, kernel, quick_exp, viewed
 from tagsmith.jit.simd import WIDTH, Vector, load, spread, store, where
 from tagsmith.support.arrays import Array, aligned_zeros
 
@@ -231,9 +231,12 @@ def _add_product(left: Array, is_turned: bool, right: Array, out: Array) -> None
 
 
 @inline
-def _column(m, t, i, k):
-    if t: return m[k,i],m[k,i+1],m[k,i+2],m[k,i+3],m[k,i+4],m[k,i+5],m[k,i+6],m[k,i+7]
-    return m[i,k],m[i+1,k],m[i+2,k],m[i+3,k],m[i+4,k],m[i+5,k],m[i+6,k],m[i+7,k]
+def _column(matrix: Array, is_turned: bool, row: int, column: int) -> tuple[Any, ...]:
+    """`BLOCK` numbers from a row on, of a matrix or of its transpose."""
+    x, width = viewed(matrix, np.float32), matrix.shape[1]
+    at, n = (column * width + row, 1) if is_turned else (row * width + column, width)
+    a, b = at + 2 * n, at + 4 * n
+    return x[at], x[at + n], x[a], x[a + n], x[b], x[b + n], x[b + 2 * n], x[b + 3 * n]
 
 
 @inline

@@ -1,6 +1,6 @@
 import math
 
-from tagsmith.lexicon.matching import UNLISTED_ZIPF
+from tagsmith.lexicon.words import UNLISTED_ZIPF
 from tagsmith.methods.blend.evidence.topicality import (
     FUNCTION_WORD,
     MOST_LIFT,
