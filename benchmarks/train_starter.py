@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from tagsmith.methods.blend.method import Blend
-from tagsmith.methods.blend.ranker.network import Examples
+from tagsmith.methods.blend.ranker.gradients import Examples
 from tagsmith.methods.blend.ranker.ranker import Ranker
 from tagsmith.methods.blend.training import scenarios
 from tagsmith.methods.blend.training.everyday import Answer, Labelled, everyday_drafts

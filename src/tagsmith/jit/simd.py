@@ -19,6 +19,7 @@ from tagsmith.jit.spans import parts_of
 WIDTH = 16
 FLOATS, CODES = ("f4", WIDTH), ("u4", WIDTH)  # as a record's fields
 Vector = Any
+_PLACES = ir.VectorType(cgutils.int32_t, WIDTH)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -83,18 +84,34 @@ def as_float_vector(typing_context: Any, whole: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def add_pair_products(typing_context: Any, total: Any, pairs: Any, pair: Any) -> Any:
-    """Each 32 bits of `pairs` and of `pair` are two 16-bit numbers. Add their dot products."""
+def sum_of(typing_context: Any, floats: Any) -> Any:
+    """Of a vector's."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        total = values[0]
+        for step in (8, 4, 2, 1):
+            others = ir.Constant(_PLACES, [at ^ step for at in range(WIDTH)])
+            total = builder.fadd(total, builder.shuffle_vector(total, total, others))
+        return builder.extract_element(total, cgutils.int32_t(0))
+
+    return types.float32(floats), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_pair_products(typing_context: Any, total: Any, pairs: Any, shorts: Any, at: Any) -> Any:
+    """Each of `pairs` is two 16-bit numbers. Add its dot product with `shorts[at : at + 2]`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         short, long = (ir.VectorType(ir.IntType(bits), 2 * WIDTH) for bits in (16, 32))
-        both = values[1], _as_vector(context, builder, values[2], pair, total)
+        address = _address(context, builder, shorts, *values[2:], count=2)
+        pair = builder.load(builder.bitcast(address, cgutils.int32_t.as_pointer()), align=2)
+        both = values[1], _as_vector(context, builder, pair, types.int32, total)
         products = builder.mul(*(builder.sext(builder.bitcast(v, short), long) for v in both))
-        halves = (ir.Constant(values[0].type, list(range(n, 2 * WIDTH, 2))) for n in (0, 1))
+        halves = (ir.Constant(_PLACES, list(range(n, 2 * WIDTH, 2))) for n in (0, 1))
         sums = builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
         return builder.add(values[0], sums)
 
-    return total(total, pairs, pair), emit
+    return total(total, pairs, shorts, types.intp), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -113,9 +130,11 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.none(array, index), emit
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any = None) -> Any:
+def _address(
+    context: Any, builder: Any, kind: Any, array: Any, at: Any = None, count: int = WIDTH
+) -> Any:
     (data, shape), at = parts_of(context, builder, kind, array), at or cgutils.intp_t(0)
-    for offset in (0, WIDTH - 1) if context.enable_boundscheck else ():
+    for offset in (0, count - 1) if context.enable_boundscheck else ():
         place = builder.add(at, cgutils.intp_t(offset))
         cgutils.do_boundscheck(context, builder, place, reduce(builder.mul, shape))
     vector = context.get_value_type(_Vector(kind.dtype))
@@ -125,7 +144,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any = None) 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any, wanted: _Vector) -> Any:
     if isinstance(kind, _Vector):
         return value
-    zeros = ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), None)
+    zeros = ir.Constant(_PLACES, None)
     vector = ir.Constant(context.get_value_type(wanted), ir.Undefined)
     item = context.cast(builder, value, kind, wanted.item)
     return builder.shuffle_vector(
@@ -146,12 +165,14 @@ type_callable(where)(lambda _: lambda condition, yes, no: _first_vector(yes, no)
 @lower_builtin(load, types.Any)  # type: ignore[untyped-decorator]
 @lower_builtin(load, types.Any, types.Integer)  # type: ignore[untyped-decorator]
 def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.load(_address(context, builder, signature.args[0], *values), align=4)
+    size = signature.return_type.item.bitwidth // 8
+    return builder.load(_address(context, builder, signature.args[0], *values), align=size)
 
 
 @lower_builtin(store, types.Any, types.Integer, _Vector)  # type: ignore[untyped-decorator]
 def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    builder.store(values[2], _address(context, builder, signature.args[0], *values[:2]), align=4)
+    size = signature.args[2].item.bitwidth // 8
+    builder.store(values[2], _address(context, builder, signature.args[0], *values[:2]), align=size)
     return context.get_dummy_value()
 
 

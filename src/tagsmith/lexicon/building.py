@@ -20,6 +20,7 @@ from tagsmith.lexicon.tables import (
     STRONG,
     WEAK,
     Tables,
+    filter_bit,
     phrase_key,
     phrase_slot,
 )
@@ -50,23 +51,24 @@ def build(entries: list[Entry]) -> tuple[Tables, list[str]]:
     cues = np.array([cue for own in listed.values() for cue in own], tables.CUE)
 
     pieces, piece_vectors = _piece_tables()
+    phrase_filter = np.zeros(1 << tables.FILTER_BITS - 3, np.uint8)
     phrases = np.zeros(1 << 20, tables.PHRASE)
     while 2.5 * len(listed) > len(phrases):  # a user's own file may be large
         phrases = np.zeros(2 * len(phrases), tables.PHRASE)
     for language, words in enumerate(zipfs):
-        slots = _slots(list(words), phrases, pieces, False)
+        slots = _slots(list(words), phrases, phrase_filter, pieces, False)
         steps = np.array(list(words.values())) / tables.ZIPF_STEP
         np.maximum.at(
             phrases["zipfs"][:, language], slots[slots >= 0], steps[slots >= 0].astype("u1")
         )
-    slots = _slots(list(listed), phrases, pieces, True)
+    slots = _slots(list(listed), phrases, phrase_filter, pieces, True)
     # Spellings that differ only in accents or hyphens are one phrase, so their cues go together.
     by_slot = np.lexsort([cues["entry"] != GRAVE_MATTER, np.repeat(slots, counts)])
     used, first, sizes = np.unique(np.repeat(slots, counts)[by_slot], True, False, True)
     phrases["first_cue"][used[used >= 0]] = first[used >= 0]
     phrases["cues"][used[used >= 0]] = sizes[used >= 0]
     rows, gravity = _entry_rows(entries, hashes[order]), np.zeros(DIMENSIONS + 1, np.float32)
-    built = Tables(phrases, cues[by_slot], rows, pieces, piece_vectors, gravity)
+    built = Tables(phrases, phrase_filter, cues[by_slot], rows, pieces, piece_vectors, gravity)
     described = [
         [name] * NAME_WEIGHT + e.strong + e.weak for name, e in zip(names, entries, strict=True)
     ]
@@ -215,14 +217,32 @@ def _language_of(entry: Entry) -> int:
     return LANGUAGES.index(entry.language) if entry.language else tables.EVERY_LANGUAGE
 
 
-def _slots(texts: Sequence[str], phrases: Array, pieces: Array, are_cues: bool) -> Array:
+def _slots(
+    texts: Sequence[str], phrases: Array, phrase_filter: Array, pieces: Array, are_cues: bool
+) -> Array:
     slots = np.empty(len(texts), np.int64)
-    _insert(scanner.scan(texts), are_cues, phrases, pieces, np.empty(LISTED_PIECES + 1, "u2"), slots)
+    _insert(
+        scanner.scan(texts),
+        are_cues,
+        phrases,
+        phrase_filter,
+        pieces,
+        np.empty(LISTED_PIECES + 1, "u2"),
+        slots,
+    )
     return slots
 
 
 @kernel
-def _insert(scanned: scanner.Scan, are_cues: bool, phrases: Array, pieces: Array, cut: Array, slots: Array) -> None:
+def _insert(
+    scanned: scanner.Scan,
+    are_cues: bool,
+    phrases: Array,
+    phrase_filter: Array,
+    pieces: Array,
+    cut: Array,
+    slots: Array,
+) -> None:
     """A text with no token gets -1, and so does a listed word that we take for several."""
     for i in range(len(slots)):
         tokens, slots[i] = scanned.tokens[scanned.bounds[i] : scanned.bounds[i + 1]], -1
@@ -231,6 +251,7 @@ def _insert(scanned: scanner.Scan, are_cues: bool, phrases: Array, pieces: Array
             key = phrase_key(letter_hash(letters), count)
             slots[i] = phrase_slot(phrases, key)
             phrase = phrases[slots[i]]
+            phrase_filter[filter_bit(key) >> 3] |= (count == 2) << (filter_bit(key) & 7)
             if count == 1 and not phrase.key:
                 size = cut_into_pieces(pieces, letters, tokens[0].script != 0, cut)
                 phrase.piece_count = size * (size <= LISTED_PIECES)

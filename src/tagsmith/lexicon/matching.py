@@ -74,8 +74,10 @@ def match_words(
     """For rated words: fill in `reading`, and `best` with the best matches, best first."""
     unread = reading.matches = reading.total = reading.surely_grave = reading.maybe_grave = 0
     for at, token in enumerate(tokens):
+        words[at].cue, has_cues = -1, lexicon.phrases[words[at].slot].cues > 0
+        if not (has_cues | words[at].goes_on | (reading.language == tables.GERMAN)):
+            continue
         slot, last = _longest_phrase(lexicon, tokens, words, at, reading)
-        words[at].cue = -1
         if at < unread:
             continue
         is_compound = slot < 0 and reading.language == tables.GERMAN and token.kind == scanner.WORD
@@ -129,7 +131,7 @@ def _longest_phrase(
                 maybe = max(maybe, weight)
             else:
                 surely = max(surely, weight)
-        if not phrase.goes_on:
+        if not (phrase.goes_on and words[first].goes_on):
             break
     reading.surely_grave += surely
     reading.maybe_grave += maybe

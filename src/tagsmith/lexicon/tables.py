@@ -12,6 +12,7 @@ EVERY_LANGUAGE = OTHER_LANGUAGE + 1
 ZIPF_STEP = 0.04
 DIMENSIONS = 128  # of a vector
 LISTED_PIECES = 4
+FILTER_BITS = 22
 NO_ENTRY, GRAVE_MATTER = -1, -2  # in place of an entry's number
 NAME, STRONG, WEAK = range(3)  # kinds of cue
 
@@ -57,6 +58,7 @@ class Tables(NamedTuple):
     """Entries are sorted by their `letter_hash`."""
 
     phrases: Array
+    phrase_filter: Array  # a bit for each hash of two words that start a phrase
     cues: Array
     entries: Array
     pieces: Array
@@ -90,3 +92,10 @@ def phrase_slot(phrases: Array, key: int) -> int:
 def prefetch_phrase(phrases: Array, key: int) -> None:
     """Start loading what `phrase_slot` will read."""
     prefetch(phrases, first_slot(phrases, key))
+    prefetch(phrases, first_slot(phrases, key) + 2)
+
+
+@inline
+def filter_bit(key: int) -> int:
+    """Its place in `phrase_filter`."""
+    return key >> 40 & (1 << FILTER_BITS) - 1

@@ -5,7 +5,7 @@ Each step starts loading what the next reads, so a caller does well to have othe
 
 from tagsmith.jit import inline, prefetch
 from tagsmith.lexicon import tables
-from tagsmith.lexicon.tables import Tables, phrase_key, phrase_slot, prefetch_phrase
+from tagsmith.lexicon.tables import Tables, filter_bit, phrase_key, phrase_slot, prefetch_phrase
 from tagsmith.support.arrays import Array, Record, record
 from tagsmith.text import scanner
 from tagsmith.text.hashing import BASE
@@ -22,6 +22,7 @@ WORD = record(
     plain="u2",  # for an index: the places of its terms as a word,
     in_tag="u2",  # as a word inside hashtags,
     pair="u2",  # and after the word before it
+    goes_on="?",  # a phrase may start with it and the next
 )
 STEM_LETTERS = 5
 COMMONEST, RAREST = 6.0, 2.5  # Zipf values at which rarity is 0 and 1
@@ -51,7 +52,9 @@ def find_words(lexicon: Tables, tokens: Array, words: Array) -> None:
         prefetch(lexicon.cues, phrase.first_cue)
         prefetch(lexicon.cues, phrase.first_cue + phrase.cues)
         pair = phrase_key(word.letter_hash * after.power + after.letter_hash, 2)
-        prefetch_phrase(lexicon.phrases, pair * phrase.goes_on)
+        is_listed = lexicon.phrase_filter[filter_bit(pair) >> 3] >> (filter_bit(pair) & 7) & 1
+        word.goes_on = phrase.goes_on & (is_listed != 0)
+        prefetch_phrase(lexicon.phrases, pair * word.goes_on)
 
 
 @inline

@@ -106,8 +106,8 @@ def _choose(
 ) -> int:
     last, least, count = -1, 0.0, 0
     for i in range(-len(taken_drafts), len(drafts)):  # the taken come first
-        draft = taken_drafts[i] if i < 0 else drafts[i]
-        offer = offers[taken_numbers[i] if i < 0 else numbers[i]]
+        draft = taken_drafts[-1 - i] if i < 0 else drafts[i]
+        offer = offers[taken_numbers[-1 - i] if i < 0 else numbers[i]]
         key = (offer.likeness + draft * 2_654_435_761) | 1 << 62
         slot = key % len(seen)
         while seen[slot] != 0 and seen[slot] != key:

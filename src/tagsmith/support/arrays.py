@@ -16,6 +16,12 @@ def record(**fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)
 
 
+def in_whole_lines(kind: np.dtype[Any]) -> np.dtype[Any]:
+    """The same record, padded so that each starts on a cache line if the first does."""
+    fields = {name: kind[name] for name in kind.names or ()}
+    return record(**fields, padding=("u1", -kind.itemsize % CACHE_LINE))
+
+
 def aligned_zeros(shape: tuple[int, ...], kind: Any) -> Array:
     """They start on a cache line, so that no vector straddles two."""
     raw = np.zeros(math.prod(shape) * np.dtype(kind).itemsize + CACHE_LINE, np.uint8)

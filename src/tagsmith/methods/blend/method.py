@@ -1,7 +1,7 @@
 """`blend` behind the method protocol."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -29,7 +29,8 @@ from tagsmith.methods.blend.index.indexer import Indexer
 from tagsmith.methods.blend.index.packing import unpacked
 from tagsmith.methods.blend.index.saving import restore_index, state_with_index
 from tagsmith.methods.blend.index.weights import weights_of
-from tagsmith.methods.blend.ranker.network import Examples
+from tagsmith.methods.blend.ranker.gradients import Examples
+from tagsmith.methods.blend.ranker.network import Network
 from tagsmith.methods.blend.ranker.ranker import Ranker
 from tagsmith.methods.blend.related import related_to
 from tagsmith.methods.blend.spelling import spellings
@@ -121,8 +122,9 @@ class Blend:
         self, drafts: Sequence[Post], among: Sequence[int] | None = None, new: NewTags = ANY_NEW_TAG
     ) -> Scores:
         hints = self._hints(drafts, np.full(len(drafts), len(self._indexer.table.alive)))
-        encoded, out = self.candidates(drafts, self._wanted(among, new), hints)
-        values, found = self._ranker.probabilities(out.inputs(hints)), out.found
+        encoded, out = self.candidates(drafts, self._wanted(among, new), hints, not hints.signals)
+        values = self._ranker.probabilities(out.inputs(hints)) if hints.signals else out.scores
+        found = out.found
         if new.prefix is not None:
             values += BEGUN * (1 - values) * (found["tag"] != NO_TAG)
         if not self._settings.coin:
@@ -151,17 +153,23 @@ class Blend:
         return list(islice(reasons, MOST_REASONS))
 
     def candidates(
-        self, drafts: Sequence[Post], wanted: Wanted | None = None, hints: Hints | None = None
+        self,
+        drafts: Sequence[Post],
+        wanted: Wanted | None = None,
+        hints: Hints | None = None,
+        scored: bool = False,
     ) -> tuple[Encoded, Candidates]:
-        """Each draft's, with their signals."""
+        """Each draft's, with their signals or else `scored`."""
         index, encoded = self._indexer.index, self._indexer.encoder.drafts(drafts)
-        out = Candidates.room_for(hints or no_hints(drafts), self.CANDIDATES)
+        out = Candidates.room_for(hints or no_hints(drafts), self.CANDIDATES, scored)
         try:
             work = self._idle_workspaces.pop()
         except IndexError:
             work = workspace_for(index)
         work = work if fits(work, index) else workspace_for(index)
-        find_candidates(index, encoded, 0, len(drafts), wanted or self._wanted(), work, out)
+        find_candidates(
+            index, encoded, 0, len(drafts), wanted or self._wanted(), self._network, work, out
+        )
         self._idle_workspaces.append(work)
         return encoded, out
 
@@ -174,6 +182,10 @@ class Blend:
             self._ranker.fit(self.examples(plan, rng, progress), PASSES, TUNING_RATE, rng, tuning)
             self._ranker.move_towards(self._starter(), BACK_TO_STARTER)
         return self
+
+    @cached_property
+    def _network(self) -> Network:
+        return self._ranker.network(len(sources.OF_DRAFT))
 
     def _starter(self) -> Ranker:
         return Ranker.from_json(self.STARTER, self.SIGNALS)

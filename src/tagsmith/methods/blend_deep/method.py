@@ -11,7 +11,7 @@ from pydantic import Field
 from tagsmith.methods.blend.evidence.candidates import Hints
 from tagsmith.methods.blend.evidence.limits import MOST_CANDIDATES
 from tagsmith.methods.blend.method import MOST_REASONS, Blend, BlendSettings, own_lexicon_of
-from tagsmith.methods.blend.ranker.network import Examples
+from tagsmith.methods.blend.ranker.gradients import Examples
 from tagsmith.methods.blend.training.replay import Plan
 from tagsmith.methods.blend_deep import hints, knowledge
 from tagsmith.methods.blend_deep.classifier import Classifier

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tagsmith.methods.blend.ranker.network import COSTLY, ORDER_WEIGHT, UNIT, Examples, Parameters
+from tagsmith.methods.blend.ranker.gradients import COSTLY, ORDER_WEIGHT, Examples
+from tagsmith.methods.blend.ranker.network import UNIT, Parameters
 from tagsmith.methods.blend.ranker.ranker import Ranker
 
 NAMES = [f"signal {n}/1" for n in range(13)]
@@ -49,7 +50,7 @@ def test_the_compiled_network_and_its_gradient_agree_with_the_formulas():
     expected = probabilities(*ranker.parameters) * is_filled
     assert ranker.probabilities(examples.inputs) == pytest.approx(expected, rel=1e-3)
     whole, gradient = Parameters.zeros(13)
-    whole[:] = ranker._gradient_of(examples)(np.arange(3))
+    whole[:] = ranker._gradient_of(examples)(ranker.network(2), np.arange(3))
     for changed, own in enumerate(gradient):
         direction, moved = rng.normal(size=own.shape), [a.astype(float) for a in ranker.parameters]
         before = loss(moved)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tagsmith.jit import clear, inline, kernel, lightened, prefetch, quick_log, viewed
 from tagsmith.jit.highest import keep_highest
-from tagsmith.jit.simd import WIDTH
+from tagsmith.jit.simd import WIDTH, load, spread, sum_of, where
 from tagsmith.methods.blend.evidence import sources
 from tagsmith.methods.blend.evidence.limits import MOST_COINED, MOST_FROM_LEXICON
 from tagsmith.methods.blend.evidence.source import (
@@ -24,15 +24,14 @@ from tagsmith.methods.blend.index.encoding import Encoded, keys_of, tags_in, tok
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.postings import look_up
 from tagsmith.methods.blend.index.terms import prefetch_term, rarity, use_key
-from tagsmith.methods.blend.ranker.network import UNIT, Inputs
+from tagsmith.methods.blend.ranker.network import BLOCK, UNIT, Inputs, Network, forwards
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.post import Post
 from tagsmith.support.arrays import Array
 
 NO_NUMBERS = np.zeros(0, np.int32)
 _GATHERED = len(sources.GATHERED)
-_WEIGHED = np.flatnonzero(sources.PRIORITIES)
-_PRIORITIES = sources.PRIORITIES[_WEIGHED]
+_TILED_SCALES = np.tile(sources.CANDIDATE_SCALES, BLOCK)
 
 
 class Wanted(NamedTuple):
@@ -71,14 +70,17 @@ class Candidates(NamedTuple):
     counts: Array
     of_draft: Array  # signals, as the ranker reads them
     of_candidate: Array
+    scores: Array
 
     @classmethod
-    def room_for(cls, hints: Hints, columns: int) -> "Candidates":
-        rows = len(hints.tags)
+    def room_for(cls, hints: Hints, columns: int, scored: bool = False) -> "Candidates":
+        """If they are `scored` as they are found, their signals needn't be kept."""
+        rows, kept = len(hints.tags), 1 if scored else len(hints.tags)
         found = np.empty((rows, columns), CANDIDATE)
-        of_draft = np.empty((rows, len(sources.OF_DRAFT)), np.int16)
-        of_candidate = np.empty((rows, columns, len(sources.OF_CANDIDATE)), np.int16)
-        return cls(*hints[:2], found, np.empty(rows, np.int32), of_draft, of_candidate)
+        of_draft = np.empty((kept, len(sources.OF_DRAFT)), np.int16)
+        of_candidate = np.empty((kept, columns, len(sources.OF_CANDIDATE)), np.int16)
+        scores = np.empty((rows * scored, columns), np.float32)
+        return cls(*hints[:2], found, np.empty(rows, np.int32), of_draft, of_candidate, scores)
 
     def inputs(self, hints: Hints) -> Inputs:
         """For the ranker."""
@@ -111,27 +113,30 @@ def find_candidates(
     start: int,
     stop: int,
     wanted: Wanted,
+    network: Network,
     work: Workspace,
     out: Candidates,
 ) -> None:
     """Fill rows `start` to `stop` of `out`."""
     for i in range(start, stop):
         hinted = out.hinted_entries[i]
-        draft = lightened(Draft(
-            drafts.heads[i],
-            tags_in(drafts, i),
-            tokens_of(drafts, i),
-            words_of(drafts, i),
-            drafts.letters,
-            keys_of(drafts, i),
-            drafts.rarities[drafts.key_bounds[i] :],
-            drafts.readings[i],
-            drafts.matches[i][: drafts.readings[i].matches],
-            drafts.vectors[i],
-            wanted.entries,
-            wanted.is_allowed,
-            wanted.further_entries if len(wanted.further_entries) else hinted,
-        ))
+        draft = lightened(
+            Draft(
+                drafts.heads[i],
+                tags_in(drafts, i),
+                tokens_of(drafts, i),
+                words_of(drafts, i),
+                drafts.letters,
+                keys_of(drafts, i),
+                drafts.rarities[drafts.key_bounds[i] :],
+                drafts.readings[i],
+                drafts.matches[i][: drafts.readings[i].matches],
+                drafts.vectors[i],
+                wanted.entries,
+                wanted.is_allowed,
+                wanted.further_entries if len(wanted.further_entries) else hinted,
+            )
+        )
         _count_terms(index, work.slots[: look_up(index, drafts, i, work.slots)], work)
         gather_all((index, draft, work))
         for tag in out.hinted_tags[i]:
@@ -141,10 +146,14 @@ def find_candidates(
         count = out.counts[i] = _shortlist(index, draft, wanted.tags, work, out.found[i])
         _start_signals(out.found[i][:count], work)
         describe_all((index, draft, work, out.found[i][:count]))
-        _squash(viewed(work.draft[0], np.float32), sources.DRAFT_SCALES, out.of_draft[i])
-        for place in range(out.found.shape[1]):
-            signals = viewed(work.signals[place], np.float32)
-            _squash(signals, sources.CANDIDATE_SCALES, out.of_candidate[i, place])
+        row = i % len(out.of_draft)
+        of_draft, of_candidate = out.of_draft[row], out.of_candidate[row]
+        _squash(viewed(work.draft, np.float32), sources.DRAFT_SCALES, of_draft)
+        for place in range(0, len(of_candidate), BLOCK):
+            signals = viewed(work.signals[place:], np.float32)
+            _squash(signals, _TILED_SCALES, viewed(of_candidate[place:], np.int16))
+        if len(out.scores):
+            forwards(of_draft, of_candidate, count, network, work.layers, out.scores[i])
 
         used = work.evidence[: work.draft[0].evidence]
         for evidence in used:
@@ -183,11 +192,13 @@ def _shortlist(index: Index, draft: Draft, among: Array, work: Workspace, out: A
         evidence_for(work, tag).is_wanted = True
     priorities = work.values[: work.draft[0].evidence]
     for place in range(len(priorities)):
-        evidence, signals = work.evidence[place], viewed(work.evidence[place], np.float32)
-        priority = evidence.priority
-        for at in range(len(_WEIGHED)):
-            priority += signals[_WEIGHED[at]] * _PRIORITIES[at]
-        priorities[place] = priority if evidence.is_wanted or not len(among) else -1
+        numbers, priority = viewed(work.evidence[place], np.float32), spread(np.float32(0))
+        for at in range(0, len(numbers), WIDTH):
+            weights = load(sources.PRIORITIES, at)
+            priority += where(weights > 0, load(numbers, at), 0) * weights
+        priorities[place] = sum_of(priority)
+    for place in range(len(priorities) if len(among) else 0):
+        priorities[place] = priorities[place] if work.evidence[place].is_wanted else -1
     for tag in draft.typed:
         if work.places[tag]:
             priorities[work.places[tag] - 1] = -1

@@ -29,7 +29,8 @@ def can_coin(tokens: Array, letters: Array, phrase: Record) -> bool:
     has_letter = False
     for letter in letters[first.first_letter : last.last_letter]:
         has_letter |= letter > NINE
-    return has_letter and (2 if first.script else 3) <= phrase.letters <= LONGEST_COINED
+    length = last.last_letter - first.first_letter
+    return has_letter and (2 if first.script else 3) <= length <= LONGEST_COINED
 
 
 @inline

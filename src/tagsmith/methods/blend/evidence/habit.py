@@ -14,7 +14,7 @@ from tagsmith.methods.blend.evidence.source import (
     Source,
     evidence_for,
 )
-from tagsmith.methods.blend.evidence.windows import fill_window, prefetch_window
+from tagsmith.methods.blend.evidence.windows import fill_window, prefetch_tags, prefetch_window
 from tagsmith.methods.blend.index import terms
 from tagsmith.methods.blend.index.layout import (
     Index,
@@ -30,13 +30,18 @@ _FRESH_SHARES = ((1 - KEPT) * KEPT ** np.arange(WINDOW)).astype(np.float32)
 
 
 @inline
+def _prepare(index: Index, draft: Draft, work: Any) -> None:
+    prefetch_window(index, postings_of(index, key_of(terms.AUTHOR, draft.head.author)), WINDOW)
+
+
+@inline
 def _gather(index: Index, draft: Draft, work: Any) -> None:
     out, now = work.draft[0], index.totals[0].now
     own = postings_of(index, key_of(terms.AUTHOR, draft.head.author))
     if not len(own):
         return
     out.author_posts, out.author_silence = len(own), now - index.posts[own[-1]].clock
-    prefetch_window(index, own, WINDOW)
+    prefetch_tags(index, own, WINDOW)
     posts, uses = fill_window(index, own, WINDOW, draft.head.author, work)
     share, top, novelty = np.float32(1 / (posts + 1)), np.float32(0), np.float32(0)
     for at in range(uses):
@@ -83,6 +88,7 @@ SOURCE = Source(
         "own_idle": Signal(1 / MINUTES),  # since they last used it
     },
     of_candidate={"own_uses": Signal(), "uses_by_mine": Signal()},  # by the rules' own accounts
+    prepare=_prepare,
     gather=_gather,
     describe=_describe,
     reason=_reason,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tagsmith.jit import inline
+from tagsmith.jit import inline, prefetch
 from tagsmith.lexicon import tables
 from tagsmith.lexicon.tables import NO_ENTRY
 from tagsmith.methods.blend.evidence import limits
@@ -17,18 +17,19 @@ from tagsmith.methods.blend.evidence.source import (
     evidence_for,
     propose,
 )
-from tagsmith.methods.blend.index import terms
-from tagsmith.methods.blend.index.layout import (
-    Index,
-    may_be_tag,
-    postings_of,
-)
-from tagsmith.methods.blend.index.terms import key_of
+from tagsmith.methods.blend.index.layout import Index
+from tagsmith.methods.blend.index.letters import may_be_tag, tags_spelled
 from tagsmith.support.arrays import Array, Record
 
 PRIORITY = 0.5  # of a match's score, in the shortlist
 SURELY_GRAVE = 0.9  # from here on, no cheerful tag is proposed
 MOST_FURTHER = 4  # of the entries that a caller lists, where the words suggest many
+
+
+@inline
+def _prepare(index: Index, draft: Draft, work: Any) -> None:
+    for match in draft.matches:
+        prefetch(draft.entries, match.entry)
 
 
 @inline
@@ -47,8 +48,8 @@ def _gather(index: Index, draft: Draft, work: Any) -> None:
         if number == NO_ENTRY:
             continue
         entry, is_known = draft.entries[number], False
-        if may_be_tag(index.tag_filter, entry.letter_hash):
-            for tag in postings_of(index, key_of(terms.LETTERS, entry.letter_hash)):
+        if may_be_tag(index, entry.letter_hash):
+            for tag in tags_spelled(index, entry.letter_hash, work.alike):
                 evidence, is_known = evidence_for(work, tag), True
                 evidence.priority += PRIORITY * (matches[match].score if is_match else 0.5)
                 evidence.match_place = evidence.match_place or match + 1
@@ -136,6 +137,7 @@ SOURCE = Source(
         "is_grave": Signal(),
     },
     evidence_fields={"match_place": "i4"},  # one more than its place, or 0
+    prepare=_prepare,
     gather=_gather,
     describe=_describe,
     reason=_reason,

@@ -29,12 +29,15 @@ LEAST_RARITY = 0.1  # in the language at large
 
 
 @inline
+def _prepare(index: Index, draft: Draft, work: Any) -> None:
+    slots = work.slots[: len(draft.keys)]
+    work.draft[0].inputs = list_inputs(index, slots, draft.rarities, False, work.inputs)
+
+
+@inline
 def _gather(index: Index, draft: Draft, work: Any) -> None:
     """The tag that the links favour in each lane."""
     out, total, best = work.draft[0], np.float32(index.totals[0].tags), np.float32(0)
-    out.inputs = list_inputs(
-        index, work.slots[: len(draft.keys)], draft.rarities, False, work.inputs
-    )
     inputs = work.inputs[: out.inputs]
     out.all_telling = all_telling(draft.keys, draft.rarities)
     for own in inputs:
@@ -181,6 +184,7 @@ SOURCE = Source(
         "usual_linear": Signal(),
     },
     draft_fields={"inputs": "i8", "linear_total": "f8", "all_telling": "f8"},
+    prepare=_prepare,
     gather=_gather,
     describe=_describe,
     reason=_reason,

@@ -15,17 +15,16 @@ from tagsmith.methods.blend.index.layout import Index, share_for_each_tag, tags_
 from tagsmith.methods.blend.index.terms import KIND_MASK, by_kind
 from tagsmith.support.arrays import Array
 
-WINDOW, TAG_WORD_WINDOW = 24, 12  # of a term's newest posts
+WINDOW = 24  # of a term's newest posts
 COMMON = 0.35  # in rarity; such a word is in 2,000 of 100,000 posts, and finds no neighbours
 LEAST_SIMILAR = 0.1  # of the votes, to be worth a mention
 # A term is read if it has few enough posts, or is rare enough.
 _WHOLE = [terms.WORD, terms.PAIR, terms.NAME, terms.CONCEPT]
-_OTHERS = {terms.STEM: WINDOW, terms.TAG: np.inf, terms.TAG_WORD: np.inf}
+_OTHERS = {terms.STEM: WINDOW, terms.TAG: np.inf}
 _MOST_POSTS = by_kind(dict.fromkeys(_WHOLE, limits.LONGEST_WINDOW) | _OTHERS, np.float32)
 _IF_RARE = terms.kinds(*_WHOLE)
 _WINDOWS = by_kind(
-    dict.fromkeys([*_WHOLE, terms.STEM], WINDOW)
-    | {terms.TAG: limits.LONGEST_WINDOW, terms.TAG_WORD: TAG_WORD_WINDOW}
+    dict.fromkeys([*_WHOLE, terms.STEM], WINDOW) | {terms.TAG: limits.LONGEST_WINDOW}
 )
 
 
@@ -35,10 +34,11 @@ def _gather(index: Index, draft: Draft, work: Any) -> None:
     for at, key in enumerate(draft.keys):
         is_rare = terms.is_of(_IF_RARE, key) & (work.rarities[at] >= COMMON)
         work.chosen[chosen] = at
-        chosen += (work.counts[at] > 0) & (is_rare | (work.counts[at] <= _MOST_POSTS[key & KIND_MASK]))
+        chosen += (work.counts[at] > 0) & (
+            is_rare | (work.counts[at] <= _MOST_POSTS[key & KIND_MASK])
+        )
     for at in work.chosen[:chosen]:
         kind, weight = draft.keys[at] & KIND_MASK, work.rarities[at]
-        weight = weight * np.float32(0.5) if kind == terms.TAG_WORD else weight
         out.substance += weight
         for row in posts_of_term(index, work, at)[-_WINDOWS[kind] :]:
             work.similarity[row] += weight

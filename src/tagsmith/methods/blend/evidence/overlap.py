@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tagsmith.jit import inline
+from tagsmith.jit import clear, inline
 from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON, Draft, Signal, Source
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.names import GRAM, gram_at
@@ -12,8 +12,7 @@ from tagsmith.support.arrays import Array
 @inline
 def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
     tokens, is_in_draft = draft.tokens, work.grams
-    for at in range(len(is_in_draft)):
-        is_in_draft[at] = 0
+    clear(is_in_draft)
     first, last = (tokens[0].first_letter, tokens[-1].last_letter) if len(tokens) else (0, 0)
     for at in range(first, last - GRAM + 1):
         is_in_draft[gram_at(draft.letters, at)] = 1
@@ -30,7 +29,8 @@ def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
         elif candidate.origin == LEXICON:
             work.signals[i].letters = draft.entries[candidate.entry].letters
         else:
-            work.signals[i].letters = work.phrases[candidate.phrase].letters
+            letters = tokens[candidate.last].last_letter - tokens[candidate.first].first_letter
+            work.signals[i].letters = letters
 
 
 SOURCE = Source(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tagsmith.jit import inline
-from tagsmith.jit.highest import keep_best
+from tagsmith.jit.highest import keep_highest, sort_few
 from tagsmith.methods.blend.evidence import limits
 from tagsmith.methods.blend.evidence.coining import can_coin
 from tagsmith.methods.blend.evidence.explanation import Explanation
@@ -19,9 +19,9 @@ from tagsmith.methods.blend.evidence.source import (
     evidence_for,
     propose,
 )
-from tagsmith.methods.blend.index import terms
-from tagsmith.methods.blend.index.layout import Index, may_be_tag, postings_of
-from tagsmith.methods.blend.index.terms import key_of, rarity
+from tagsmith.methods.blend.index.layout import Index
+from tagsmith.methods.blend.index.letters import may_be_tag, tags_spelled
+from tagsmith.methods.blend.index.terms import rarity
 from tagsmith.support.arrays import Array, Record, record
 from tagsmith.text import scanner
 
@@ -31,10 +31,9 @@ SPELLED_PRIORITY = 2.5
 SPELLED = "spelled in your draft"
 
 # Consecutive words of the draft, as a possible tag.
-PHRASE = record(
-    letter_hash="i8", first="i4", last="i4", letters="i4", repeats="i4", plain_uses="f4"
-)
+PHRASE = record(letter_hash="i8", first="i4", last="i4", repeats="i4", plain_uses="f4")
 WORD_FACTS = record(
+    run="i4",  # words from it to the end of its clause
     as_word="f4",  # posts that have it as a plain word,
     as_pair="f4",  # after the word that it follows here,
     tag_rate="f4",  # and the share of its uses that are inside hashtags
@@ -45,41 +44,53 @@ WORD_FACTS = record(
 
 
 @inline
-def _gather(index: Index, draft: Draft, work: Any) -> None:
-    tokens, words, out = draft.tokens, draft.words, work.draft[0]
+def _prepare(index: Index, draft: Draft, work: Any) -> None:
+    """List the phrases, with their priorities in `work.values`, and those that may be tags."""
+    tokens, words, count, spelled = draft.tokens, draft.words, 0, 0
     _describe_words(index, tokens, words, work)
-    best, coined, least = work.ranked[: limits.MOST_COINED], 0, np.float32(0)
     for first in range(len(tokens)):
         letters, rate, uses = 0, np.float32(0), work.words[first].as_word
         longest = limits.LONGEST_PHRASE if tokens[first].script else MOST_SPELLED_WORDS
-        for last in range(first, min(len(tokens), first + longest)):
-            token, facts = tokens[last], work.words[last]
-            if token.kind != scanner.WORD or (last > first and token.bond == scanner.APART):
-                break
+        for last in range(first, first + min(work.words[first].run, longest)):
+            facts, phrase = work.words[last], work.phrases[count]
             letters = letters * words[last].power + words[last].letter_hash
             rate, uses = rate + facts.tag_rate, min(uses, facts.as_pair) if last > first else uses
-            priority = _priority_of(work.words[first], facts, last - first + 1, rate, uses)
-            may_be_known = may_be_tag(index.tag_filter, letters)
-            if not (may_be_known | (priority >= least)):
-                continue
-            phrase = work.phrases[out.phrases]
-            phrase.letter_hash, phrase.first, phrase.last, phrase.repeats = letters, first, last, 0
-            phrase.letters = token.last_letter - tokens[first].first_letter
-            phrase.plain_uses = uses
-            if may_be_known and len(postings_of(index, key_of(terms.LETTERS, letters))):
-                _spell(index, postings_of(index, key_of(terms.LETTERS, letters)), work)
-            elif priority >= least and can_coin(tokens, draft.letters, phrase):
-                coined = _coin(phrase, priority, best, coined, work)
-                if coined == len(best):  # a little lower, so that its repeats are counted
-                    least = np.float32(0.99) * best[-1].value
-    for kept in best[:coined]:
-        propose(work, OWN_WORDS, work.phrases[kept.item].letter_hash).phrase = kept.item
+            phrase.letter_hash, phrase.first, phrase.last = letters, first, last
+            phrase.repeats, phrase.plain_uses = 0, uses
+            work.values[count] = _priority_of(
+                work.words[first], facts, last - first + 1, rate, uses
+            )
+            work.spelled[spelled] = count
+            count, spelled = count + 1, spelled + may_be_tag(index, letters)
+    work.draft[0].phrases, work.draft[0].maybe_spelled = count, spelled
+
+
+@inline
+def _gather(index: Index, draft: Draft, work: Any) -> None:
+    for place in work.spelled[: work.draft[0].maybe_spelled]:
+        for tag in tags_spelled(index, work.phrases[place].letter_hash, work.alike):
+            _spell(index, tag, place, work)
+            work.values[place] = -1
+    count, best = work.draft[0].phrases, work.ranked[: 2 * limits.MOST_COINED]
+    while work.draft[0].proposed < limits.MOST_COINED:
+        found = keep_highest(work.values, count, best)
+        if not found:
+            break
+        for at, kept in enumerate(best[:found]):
+            work.values[kept.item], work.values[count + at] = -1, kept.value
+        sort_few(work.values[count:], found, work.order)
+        for at in work.order[:found]:
+            if work.draft[0].proposed < limits.MOST_COINED:
+                _coin(draft, best[at].item, work)
 
 
 @inline
 def _describe_words(index: Index, tokens: Array, words: Array, work: Any) -> None:
-    for at in range(len(tokens)):
+    run = 0
+    for at in range(len(tokens) - 1, -1, -1):
         word, facts = words[at], work.words[at]
+        facts.run = run = (run + 1) * (tokens[at].kind == scanner.WORD)
+        run *= tokens[at].bond != scanner.APART
         facts.tag_rate = facts.spelled_rate = 0
         if tokens[at].kind == scanner.WORD:
             in_tags, plain = work.counts[word.in_tag], work.counts[word.plain]
@@ -91,22 +102,18 @@ def _describe_words(index: Index, tokens: Array, words: Array, work: Any) -> Non
 
 
 @inline
-def _spell(index: Index, tags: Array, work: Any) -> None:
-    out = work.draft[0]
-    phrase = work.phrases[out.phrases]
-    out.phrases += 1
-    for tag in tags:
-        evidence = evidence_for(work, tag)
-        if evidence.phrase:
-            work.phrases[evidence.phrase - 1].repeats += 1
-        else:
-            evidence.phrase = out.phrases
-            evidence.priority += SPELLED_PRIORITY
-        uses = index.tags[tag].uses
-        rate = uses / (uses + phrase.plain_uses + 1)
-        out.best_spelled_rate = max(out.best_spelled_rate, rate)
-        for word in work.words[phrase.first : phrase.last + 1]:
-            word.spelled_rate = max(word.spelled_rate, rate)
+def _spell(index: Index, tag: int, place: int, work: Any) -> None:
+    out, phrase, evidence = work.draft[0], work.phrases[place], evidence_for(work, tag)
+    if evidence.phrase:
+        work.phrases[evidence.phrase - 1].repeats += 1
+    else:
+        evidence.phrase = place + 1
+        evidence.priority += SPELLED_PRIORITY
+    uses = np.float32(index.tags[tag].uses)
+    rate = uses / (uses + phrase.plain_uses + np.float32(1))
+    out.best_spelled_rate = max(out.best_spelled_rate, rate)
+    for word in work.words[phrase.first : phrase.last + 1]:
+        word.spelled_rate = max(word.spelled_rate, rate)
 
 
 @inline
@@ -117,13 +124,14 @@ def _priority_of(first: Record, last: Record, words: int, rate: float, plain_use
 
 
 @inline
-def _coin(phrase: Record, priority: float, best: Array, count: int, work: Any) -> int:
-    for kept in best[:count]:
-        if work.phrases[kept.item].letter_hash == phrase.letter_hash:
-            work.phrases[kept.item].repeats += 1
-            return count
-    work.draft[0].phrases += 1
-    return keep_best(best, count, priority, work.draft[0].phrases - 1)
+def _coin(draft: Draft, place: int, work: Any) -> None:
+    phrase = work.phrases[place]
+    if can_coin(draft.tokens, draft.letters, phrase):
+        candidate = propose(work, OWN_WORDS, phrase.letter_hash)
+        if candidate.phrase == NONE:
+            candidate.phrase = place
+            for later in work.phrases[place + 1 : work.draft[0].phrases]:
+                phrase.repeats += later.letter_hash == phrase.letter_hash
 
 
 @inline
@@ -194,8 +202,9 @@ SOURCE = Source(
         "rarity_before": Signal(5),
         "rarity_after": Signal(5),
     },
-    draft_fields={"phrases": "i8"},
+    draft_fields={"phrases": "i8", "maybe_spelled": "i8"},
     evidence_fields={"phrase": "i4"},  # one more than the number of the phrase that spells it
+    prepare=_prepare,
     gather=_gather,
     describe=_describe,
     reason=_reason,

@@ -41,7 +41,8 @@ class Signal(NamedTuple):
 class Source:
     """Its signals and fields are by name, and start at zero for each draft.
 
-    `gather(index, draft, work)` runs first. It writes `work.draft[0]`, adds to any tag's
+    `prepare(index, draft, work)` runs first, and may start loading what the source will read.
+    `gather(index, draft, work)` writes `work.draft[0]`, adds to any tag's
     `evidence_for`, and may `propose` tags that the community lacks. Once the candidates are chosen,
     `describe(index, draft, work, candidates)` writes `work.signals[i]` for each.
     """
@@ -51,6 +52,7 @@ class Source:
     of_candidate: Mapping[str, Signal] = field(default_factory=dict)  # in `work.signals[i]`
     draft_fields: Mapping[str, Any] = field(default_factory=dict)  # beside those, for its own use
     evidence_fields: Mapping[str, Any] = field(default_factory=dict)
+    prepare: Callable[..., None] | None = None
     gather: Callable[..., None] | None = None
     describe: Callable[..., None] | None = None
     reason: Callable[["Explanation"], str | None] | None = None

@@ -23,7 +23,7 @@ from tagsmith.methods.blend.evidence import (
     votes,
 )
 from tagsmith.methods.blend.evidence.source import Signal
-from tagsmith.support.arrays import record
+from tagsmith.support.arrays import in_whole_lines, record
 
 # In the order of their reasons, the most telling first.
 SOURCES = [
@@ -62,19 +62,25 @@ assert len(OF_DRAFT | OF_CANDIDATE) == len(OF_DRAFT) + len(GATHERED) + len(
 DRAFT = record(
     **dict.fromkeys(OF_DRAFT, "f4"), evidence="i8", proposed="i8", **_declared("draft_fields")
 )
-EVIDENCE = record(
-    **dict.fromkeys(GATHERED, "f4"),
-    tag="i4",
-    priority="f4",  # in the shortlist, beyond its signals'
-    is_wanted="i4",  # by a caller who names the tags to choose among
-    **_declared("evidence_fields"),
+EVIDENCE = in_whole_lines(
+    record(
+        **dict.fromkeys(GATHERED, "f4"),
+        priority="f4",  # in the shortlist, beyond its signals'
+        tag="i4",
+        is_wanted="i4",  # by a caller who names the tags to choose among
+        **_declared("evidence_fields"),
+    )
 )
 SIGNALS = record(**dict.fromkeys(OF_CANDIDATE, "f4"))
 DRAFT_SCALES, CANDIDATE_SCALES = (
     np.array([signal.scale for signal in part.values()], np.float32)
     for part in (OF_DRAFT, OF_CANDIDATE)
 )
-PRIORITIES = np.array([signal.priority for signal in GATHERED.values()], np.float32)
+PRIORITIES = np.zeros(EVIDENCE.itemsize // 4, np.float32)  # by its place in the record
+PRIORITIES[: len(GATHERED) + 1] = [*(signal.priority for signal in GATHERED.values()), 1]
 
-gather_all = in_turn([source.gather for source in SOURCES if source.gather])
+gather_all = in_turn(
+    [source.prepare for source in SOURCES if source.prepare]
+    + [source.gather for source in SOURCES if source.gather]
+)
 describe_all = in_turn([source.describe for source in SOURCES if source.describe])

@@ -12,6 +12,7 @@ from tagsmith.methods.blend.evidence.windows import (
     fill_window,
     freshness,
     posts_of_term,
+    prefetch_tags,
     prefetch_window,
 )
 from tagsmith.methods.blend.index import terms
@@ -19,25 +20,40 @@ from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.terms import KIND_MASK, by_kind
 
 RARE = 16  # a word with more posts leaves its vote to its links
-TAG_WORD_WINDOW = 12
+TAG_WORD_WINDOW = 8
 _IF_RARE = dict.fromkeys([terms.WORD, terms.STEM, terms.PAIR, terms.NAME, terms.CONCEPT], RARE)
 _MOST_POSTS = by_kind(_IF_RARE | {terms.TAG: np.inf, terms.TAG_WORD: np.inf}, np.float32)
 _WINDOWS = by_kind(_IF_RARE | {terms.TAG: limits.LONGEST_WINDOW, terms.TAG_WORD: TAG_WORD_WINDOW})
 
 
 @inline
-def _gather(index: Index, draft: Draft, work: Any) -> None:
+def _prepare(index: Index, draft: Draft, work: Any) -> None:
     voters = 0
     for at, key in enumerate(draft.keys):
-        work.chosen[voters] = at
+        work.voters[voters] = at
         voters += (work.counts[at] > 0) & (work.counts[at] <= _MOST_POSTS[key & KIND_MASK])
-    for at in work.chosen[:voters]:
+    for at in work.voters[:voters]:
         size = _WINDOWS[draft.keys[at] & KIND_MASK]
         prefetch_window(index, posts_of_term(index, work, at), size)
-    for at in work.chosen[:voters]:
+    work.draft[0].voters = voters
+
+
+@inline
+def _gather(index: Index, draft: Draft, work: Any) -> None:
+    for at in work.voters[: work.draft[0].voters]:
+        prefetch_tags(index, posts_of_term(index, work, at), _WINDOWS[draft.keys[at] & KIND_MASK])
+    for at in work.voters[: work.draft[0].voters]:
         kind, rows = draft.keys[at] & KIND_MASK, posts_of_term(index, work, at)
         posts, uses = fill_window(index, rows, _WINDOWS[kind], draft.head.author, work)
-        _vote(kind, at + 1, work.rarities[at], draft.rarities[at] * draft.rarities[at], posts, uses, work)
+        _vote(
+            kind,
+            at + 1,
+            work.rarities[at],
+            draft.rarities[at] * draft.rarities[at],
+            posts,
+            uses,
+            work,
+        )
 
 
 @inline
@@ -92,7 +108,9 @@ SOURCE = Source(
         "by_telling_terms": Signal(200),  # which are rare in the language at large too
         "best_telling_term": Signal(50),
     },
+    draft_fields={"voters": "i8"},
     evidence_fields={"voter": "i4", "vote": "f4"},  # the last term to vote, and what it has given
+    prepare=_prepare,
     gather=_gather,
     reason=_reason,
 )

@@ -36,6 +36,13 @@ def prefetch_window(index: Index, rows: Array, size: int) -> None:
 
 
 @inline
+def prefetch_tags(index: Index, rows: Array, size: int) -> None:
+    """What it reads next, once that has come."""
+    for row in rows[-size:]:
+        prefetch(index.post_tags, index.posts[row].first_tag)
+
+
+@inline
 def fill_window(index: Index, rows: Array, size: int, author: int, work: Any) -> tuple[int, int]:
     """Fill `work.window` with up to `size` of the rows, newest first. Count them, and their tags.
 
@@ -47,14 +54,16 @@ def fill_window(index: Index, rows: Array, size: int, author: int, work: Any) ->
     turns = TURNS  # but a lone account may fill it
     if min(size, len(rows)) > TURNS * totals.authors:
         turns = max(TURNS, min(size, len(rows)) // max(totals.authors, 1))
+    is_limited = min(size, len(rows)) > turns
     at, oldest = len(rows), max(len(rows) - REACH * size, 0)
     while at > oldest and posts < size:
         at -= 1
         post, own = index.posts[rows[at]], work.window[posts]
         poster, first, count = post.author, post.first_tag, post.tag_count
-        if work.turns[poster + 1] >= turns:
-            continue
-        work.turns[poster + 1] += (poster >= 0) & (poster != author) & (poster != own_author)
+        if is_limited:
+            if work.turns[poster + 1] >= turns:
+                continue
+            work.turns[poster + 1] += (poster >= 0) & (poster != author) & (poster != own_author)
         own.share, own.age = share_for_each_tag(post), now - post.clock
         own.row, own.author, copied = rows[at], poster, 0
         while True:
@@ -64,6 +73,6 @@ def fill_window(index: Index, rows: Array, size: int, author: int, work: Any) ->
             if copied >= count:
                 break
         posts, uses = posts + 1, uses + count
-    for own in work.window[:posts]:
+    for own in work.window[: posts * is_limited]:
         work.turns[own.author + 1] = 0
     return posts, uses

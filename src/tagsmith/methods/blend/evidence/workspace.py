@@ -15,6 +15,7 @@ from tagsmith.methods.blend.index.encoding import MOST_TAGS, MOST_TERMS, MOST_TO
 from tagsmith.methods.blend.index.indexer import TermScratch
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.names import GRAM_BITS
+from tagsmith.methods.blend.ranker.network import Layers
 from tagsmith.support.arrays import Array, aligned_zeros
 
 
@@ -32,6 +33,7 @@ class Workspace(NamedTuple):
     counts: Array  # beside the slots: their posts, and 0 at NO_PLACE
     rarities: Array  # beside the slots, in the community
     chosen: Array  # places among the slots
+    voters: Array  # the same
     window: Array
     uses: Array
     users: Array
@@ -42,7 +44,11 @@ class Workspace(NamedTuple):
     ranked: Array  # those that were chosen
     words: Array
     phrases: Array
+    spelled: Array  # places among the phrases
+    alike: Array  # tags that have the same letters
+    order: Array
     grams: Array
+    layers: Layers
 
 
 def workspace_for(index: Index) -> Workspace:
@@ -59,6 +65,7 @@ def workspace_for(index: Index) -> Workspace:
         counts=np.zeros(NO_PLACE + 1, np.float32),
         rarities=np.zeros(MOST_TERMS, np.float32),
         chosen=np.zeros(MOST_TERMS + 1, np.int32),
+        voters=np.zeros(MOST_TERMS + 1, np.int32),
         window=np.zeros(limits.LONGEST_WINDOW, IN_WINDOW),
         uses=np.zeros(uses, np.uint32),
         users=np.zeros(uses, np.uint8),
@@ -69,6 +76,10 @@ def workspace_for(index: Index) -> Workspace:
         ranked=np.zeros(max(limits.MOST_CANDIDATES, limits.NEIGHBOURS), RANKED),
         words=np.zeros(MOST_TOKENS, WORD_FACTS),
         phrases=np.zeros(MOST_TOKENS * limits.LONGEST_PHRASE, PHRASE),
+        spelled=np.zeros(MOST_TOKENS * limits.LONGEST_PHRASE + 1, np.int32),
+        alike=np.zeros(limits.MOST_KNOWN, np.uint32),
+        order=np.zeros(limits.MOST_CANDIDATES, np.int32),
+        layers=Layers.room_for(limits.MOST_CANDIDATES),
         grams=np.zeros(1 << GRAM_BITS, np.uint8),
     )
 

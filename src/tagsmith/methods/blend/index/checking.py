@@ -15,7 +15,6 @@ from tagsmith.methods.blend.index.layout import Index, empty_index, listed
 from tagsmith.methods.blend.index.links import LANE_BITS, ROWS
 from tagsmith.methods.blend.index.names import GRAM_BITS
 from tagsmith.methods.blend.index.packing import BY_ROW, FIXED
-from tagsmith.methods.blend.index.terms import KIND_MASK, LETTERS
 from tagsmith.posts.table import PostTable
 from tagsmith.support.arrays import Array
 from tagsmith.support.state import require
@@ -50,17 +49,22 @@ def checked(arrays: dict[str, Array], table: PostTable, entries: int) -> Index:
         (index.names["entry"], NO_ENTRY, entries),
         (index.names["first_gram"].astype(np.int64) + letters, 0, len(index.tag_grams) + 1),
         (letters, 0, 2**15),
+        (index.by_letters, 0, tags + 1),
         (index.tag_grams, 0, 1 << GRAM_BITS),
     ):
         require(least <= numbers.min(initial=0) and numbers.max(initial=0) < stop, "tags")
+    gaps = np.diff(np.flatnonzero(np.r_[True, index.by_letters == 0, True]))
+    require(
+        len(index.by_letters).bit_count() == 1 < len(gaps) and gaps.max() <= LONGEST_RUN, "tags"
+    )
     require(len(index.terms).bit_count() == 1, "terms")
-    require(_are_terms_sound(index.terms, index.postings, len(index.links), rows, tags), "terms")
+    require(_are_terms_sound(index.terms, index.postings, len(index.links), rows), "terms")
     require(_highest_code(index.links) >> LANE_BITS <= tags, "links")
     return index
 
 
 @kernel
-def _are_terms_sound(terms: Array, postings: Array, links: int, rows: int, tags: int) -> bool:
+def _are_terms_sound(terms: Array, postings: Array, links: int, rows: int) -> bool:
     mask, empty, run, posted, linked = len(terms) - 1, 0, 0, 0, 0
     while empty < len(terms) and terms[empty].key:
         empty += 1
@@ -75,10 +79,7 @@ def _are_terms_sound(terms: Array, postings: Array, links: int, rows: int, tags:
         if not (is_found & is_listed & is_linked & is_small):
             return False
         own, is_wrong = listed(postings, term), False
-        if term.key & KIND_MASK == LETTERS:
-            for tag in own:
-                is_wrong |= (tag >= tags) | (len(own) > tags)
-        elif len(own):
+        if len(own):
             is_wrong, later = own[-1] >= rows, own[1:]
             for at in range(len(later)):
                 is_wrong |= later[at] <= own[at]

@@ -10,7 +10,6 @@ from tagsmith.jit.simd import WIDTH
 from tagsmith.lexicon import Lexicon
 from tagsmith.lexicon.tables import NO_ENTRY
 from tagsmith.methods.blend.index.encoding import (
-    MOST_TAGS,
     MOST_TERMS,
     STRANGER,
     Encoded,
@@ -20,6 +19,7 @@ from tagsmith.methods.blend.index.encoding import (
 )
 from tagsmith.methods.blend.index.gaps import close_gaps
 from tagsmith.methods.blend.index.layout import Index, empty_index
+from tagsmith.methods.blend.index.letters import SLOTS_A_TAG, add_letters, letter_table
 from tagsmith.methods.blend.index.linear import (
     all_telling,
     descend,
@@ -141,7 +141,7 @@ class Indexer:
     def grow(self) -> None:
         """For the post at which `add_posts` stopped."""
         totals = self.index.totals[0]
-        self._make_room_for_terms(totals["terms"] + MOST_TERMS + MOST_TAGS)
+        self._make_room_for_terms(totals["terms"] + MOST_TERMS)
         self.index = self.index._replace(
             postings=grown(self.index.postings, totals["wanted_postings"]),
             links=grown(self.index.links, totals["links"] + LINKS_A_POST),
@@ -193,6 +193,11 @@ class Indexer:
         entries = self.lexicon.numbers_of(names["letter_hash"])
         names["entry"] = entries if self._uses_entries else NO_ENTRY
         self._named_tags, self._named_letters = len(keys), end
+        if SLOTS_A_TAG * len(keys) < len(index.by_letters):
+            add_letters(index.names[: len(keys)], first, index.by_letters, index.tag_filter)
+        else:
+            table = letter_table(index.names[: len(keys)], index.tag_filter)
+            self.index = index._replace(by_letters=table)
 
 
 @kernel
@@ -203,11 +208,9 @@ def add_posts(
     totals, inputs = index.totals[0], scratch.inputs
     for i in range(start, stop):
         slots = scratch.slots[: look_up(index, posts, i, scratch.slots)]
-        # A new tag also joins a list of tags, which is shorter than the vocabulary.
-        more = room_needed(index, slots) + 4 * (len(index.tags) + MOST_TAGS)
-        totals.wanted_postings = totals.postings + more
+        totals.wanted_postings = totals.postings + room_needed(index, slots)
         if (
-            totals.terms + MOST_TERMS + MOST_TAGS > FULLEST * len(index.terms)
+            totals.terms + MOST_TERMS > FULLEST * len(index.terms)
             or totals.wanted_postings > len(index.postings)
             or totals.links + LINKS_A_POST > len(index.links)
         ):

@@ -100,6 +100,7 @@ class Index(NamedTuple):
     tag_vectors: Array  # the same: the sum of its posts'
     author_profiles: Array  # by author: alike for those who use the same tags
     tag_grams: Array
+    by_letters: Array  # a hash table of tags
     tag_filter: Array  # a bit for each hash of letters: whether any tag has had it
     lane_loads: Array  # by lane: decayed uses of its tags
 
@@ -110,7 +111,7 @@ def empty_index() -> Index:
     totals["postings"] = totals["links"] = 1  # so that 0 can mean none
     kinds = (TERM, "u4", ROW, POST, "f4", "i4", "u4", TAG_COUNTS, TAG_NAME, TAG_WEIGHTS)
     vectors = ("f4", WIDTH), ("i4", DIMENSIONS), ("f4", WIDTH)
-    growing = [np.zeros(1, kind) for kind in (*kinds, *vectors, "u2")]
+    growing = [np.zeros(1, kind) for kind in (*kinds, *vectors, "u2", "u4")]
     fixed = np.zeros(1 << FILTER_BITS - 3, np.uint8), np.zeros(LANES, np.float32)
     return Index._make([totals, *growing, *fixed])
 
@@ -137,18 +138,6 @@ def tags_of(post_tags: Array, post: Record) -> Array:
 def share_for_each_tag(post: Record) -> np.float32:
     """A post that is stuffed with tags says less for each."""
     return np.float32(min(np.float32(USUAL_TAGS) / np.float32(post.tag_count), np.float32(1)))
-
-
-@inline
-def filter_bit(letter_hash: int) -> int:
-    """Its place in `tag_filter`."""
-    return letter_hash * 0x5851F42D4C957F2D >> 64 - FILTER_BITS & (1 << FILTER_BITS) - 1
-
-
-@inline
-def may_be_tag(tag_filter: Array, letter_hash: int) -> bool:
-    """False if no tag has these letters."""
-    return tag_filter[filter_bit(letter_hash) >> 3] >> (filter_bit(letter_hash) & 7) & 1 != 0
 
 
 @inline

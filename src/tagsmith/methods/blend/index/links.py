@@ -82,7 +82,10 @@ def choose_leaders(links: Array, inputs: Array, by_share: float, leaders: Array)
         store(leaders[row].leads, 0, spread(np.float32(0)))
     for at, term in enumerate(inputs):
         first, mask, x = term.first_row, term.row_mask, term.x
-        share, coming = np.float32(by_share) * term.lasting, inputs[min(at + AHEAD, len(inputs) - 1)]
+        share, coming = (
+            np.float32(by_share) * term.lasting,
+            inputs[min(at + AHEAD, len(inputs) - 1)],
+        )
         coming_first, coming_mask = coming.first_row, coming.row_mask
         for row in range(ROWS):
             _prefetch_row(links, coming_first + (row & coming_mask))

@@ -12,13 +12,13 @@ from tagsmith.jit import kernel
 from tagsmith.jit.simd import WIDTH
 from tagsmith.methods.blend.index.encoding import MOST_TERMS
 from tagsmith.methods.blend.index.indexer import BY_TAG, FULLEST, LINKS_A_POST
-from tagsmith.methods.blend.index.layout import Index, filter_bit, listed, tags_of
+from tagsmith.methods.blend.index.layout import Index, listed, tags_of
+from tagsmith.methods.blend.index.letters import letter_table
 from tagsmith.methods.blend.index.links import LANES, ROW, code_of, tag_in
 from tagsmith.methods.blend.index.postings import rehash
 from tagsmith.methods.blend.index.terms import (
     AUTHOR,
     KIND_MASK,
-    LETTERS,
     ROOMS,
     TAG,
     TERM,
@@ -33,7 +33,9 @@ from tagsmith.support.state import Pieces, State, in_pieces
 BY_ROW = ("posts", "inverse_lengths", "days")
 GROWING = (*BY_ROW, *BY_TAG, "post_tags", "author_profiles", "tag_grams")  # beside the terms' own
 FIXED = tuple(
-    name for name in Index._fields if name not in (*GROWING, "terms", "postings", "links")
+    name
+    for name in Index._fields
+    if name not in (*GROWING, "terms", "postings", "links", "by_letters")
 )
 
 
@@ -50,7 +52,7 @@ def pack(index: Index, new: Renumbering) -> State:
 def unpacked(index: Index) -> Index:
     """A copy with room to grow. Untouched room costs nothing, and spares `learn` a long copy."""
     arrays = {name: grown(getattr(index, name), len(getattr(index, name)) + 1) for name in GROWING}
-    arrays |= {name: _rows_of(getattr(index, name)) for name in FIXED}
+    arrays |= {name: _rows_of(getattr(index, name)) for name in (*FIXED, "by_letters")}
     old = _rows_of(index.terms, np.flatnonzero(index.terms["count"]))
     terms = _rows_of(old)
     terms["room"] = ROOMS.searchsorted(terms["count"])
@@ -107,9 +109,8 @@ def _pack_tags(index: Index, new: Renumbering, arrays: dict[str, Array]) -> None
     is_unused = counts["uses"] == 0  # posts have it only past their `MOST_TAGS`
     for name in set(BY_TAG) - {"names"}:
         arrays[name].view(np.uint8).reshape(len(tags), -1)[is_unused] = 0
-    bits = np.zeros(8 * len(index.tag_filter), np.bool_)
-    bits[filter_bit(names["letter_hash"][~is_unused])] = True
-    arrays["tag_filter"] = np.packbits(bits, bitorder="little")
+    arrays["tag_filter"] = np.zeros_like(index.tag_filter)
+    arrays["by_letters"] = letter_table(names, arrays["tag_filter"])
 
 
 def _pack_terms(index: Index, new: Renumbering, packed: State) -> None:
@@ -171,9 +172,8 @@ def _renumber_terms(
     for term in terms:
         key, rows, count = term.key, listed(postings, term), 0
         kind = key & KIND_MASK
-        numbers = new.tags if kind == LETTERS else new.rows
         for row in rows:
-            count += numbers[row] != GONE
+            count += new.rows[row] != GONE
         term.count = count
         if kind in (AUTHOR, TAG, USE):
             post = posts[rows[0]]
@@ -190,10 +190,10 @@ def _renumber_terms(
 @kernel
 def _copy_lists(postings: Array, terms: Array, starts: Array, new: Renumbering, out: Array) -> None:
     for i, term in enumerate(terms):
-        numbers, at = new.tags if term.key & KIND_MASK == LETTERS else new.rows, starts[i]
+        at = starts[i]
         for row in listed(postings, term):
-            if numbers[row] != GONE:
-                out[at] = numbers[row]
+            if new.rows[row] != GONE:
+                out[at] = new.rows[row]
                 at += 1
 
 

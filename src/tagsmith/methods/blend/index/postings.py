@@ -15,7 +15,6 @@ from tagsmith.methods.blend.index.layout import (
     NO_DAY,
     TAG_COUNTS,
     Index,
-    filter_bit,
     listed,
     postings_of,
     share_for_each_tag,
@@ -25,7 +24,6 @@ from tagsmith.methods.blend.index.links import has_link, unlink
 from tagsmith.methods.blend.index.terms import (
     AUTHOR,
     KIND_MASK,
-    LETTERS,
     PROSE,
     ROOMS,
     TAG,
@@ -88,11 +86,7 @@ def add_post(index: Index, posts: Encoded, i: int) -> None:
     for tag in tags:
         index.post_tags[totals.post_tags] = tag
         totals.post_tags += 1
-        if index.tags[tag].uses == 0:
-            letters = index.names[tag].letter_hash
-            _append(totals, index.terms, index.postings, key_of(LETTERS, letters), tag)
-            index.tag_filter[filter_bit(letters) >> 3] |= 1 << (filter_bit(letters) & 7)
-            totals.tags += 1
+        totals.tags += index.tags[tag].uses == 0
         _count_use(index, tag, head.row)
     _add_vector(index, posts, i, 1)
 
@@ -152,13 +146,7 @@ def recount(index: Index, tags: Array) -> None:
         counts.uses = 0
         for row in postings_of(index, key_of(TAG, tag)):
             _count_use(index, tag, row)
-        if counts.uses == 0:
-            term = index.terms[slot_of(index.terms, key_of(LETTERS, index.names[tag].letter_hash))]
-            alike, term.count = listed(index.postings, term), 0
-            for other in alike:
-                alike[term.count] = other
-                term.count += other != tag
-            index.totals[0].tags -= 1
+        index.totals[0].tags -= counts.uses == 0
 
 
 @kernel

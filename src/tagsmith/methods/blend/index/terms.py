@@ -22,11 +22,10 @@ KINDS = (
     AUTHOR,
     DAY,
     USE,  # an author and a tag
-    LETTERS,  # a tag's folded letters. It lists tags, where the others list posts.
     CONCEPT,  # an entry of the lexicon that the words suggest
     SUBJECT,  # of such entries
     FORM,  # what kind of post it is, whatever it says
-) = range(1, 16)
+) = (*range(1, 12), *range(13, 16))
 KIND_MASK = 15
 assert max(KINDS) <= KIND_MASK
 
@@ -88,10 +87,14 @@ def slot_of(terms: Array, key: int) -> int:
 @inline
 def prefetch_term(terms: Array, key: int) -> None:
     """Start loading what `slot_of` will read."""
-    prefetch(terms, key >> 4 & len(terms) - 1)
+    slot = key >> 4 & len(terms) - 1
+    prefetch(terms, slot)
+    prefetch(terms, slot + 3)
 
 
 @inline
 def rarity(posts_with_term: float, posts: int) -> Float:
     """Inverse document frequency, scaled so that a term of one post has about 1."""
-    return np.float32(1) - quick_log(np.float32(posts_with_term) + np.float32(0.5)) / quick_log(posts + 2.0)
+    return np.float32(1) - quick_log(np.float32(posts_with_term) + np.float32(0.5)) / quick_log(
+        posts + 2.0
+    )

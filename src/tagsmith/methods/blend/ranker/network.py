@@ -1,4 +1,4 @@
-"""The ranker's network, forwards and backwards. One draft at a time stays in the cache."""
+"""The ranker's network, forwards. One draft at a time stays in the cache."""
 
 import math
 from collections.abc import Sequence
@@ -8,14 +8,23 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tagsmith.jit import inline, kernel, quick_exp, viewed
-from tagsmith.jit.simd import WIDTH, Vector, load, spread, store, where
+from tagsmith.jit.simd import (
+    WIDTH,
+    Vector,
+    add_pair_products,
+    as_float_vector,
+    load,
+    spread,
+    store,
+    sum_of,
+    where,
+)
 from tagsmith.support.arrays import Array, aligned_zeros
 
 WIDTHS = FIRST, SECOND, _ = 48, 32, 1
-BLOCK = 8  # rows that are multiplied at once
-UNIT = 1 / 2048  # inputs come as 16-bit multiples of this, which halves the examples' memory
-ORDER_WEIGHT = 6.0  # of getting a draft's order right, beside each probability
-COSTLY = 0.06  # a wrong tag that is less likely is never recommended, so its cost fades
+BLOCK = 8  # rows that are multiplied at once, as that many sums keep a CPU's multipliers busy
+UNIT = 1 / 2048  # inputs come as 16-bit multiples of this, which multiply twice as fast as floats
+LARGEST = 2**15 - 1
 assert FIRST % WIDTH == SECOND % WIDTH == 0
 
 
@@ -25,32 +34,6 @@ class Inputs(NamedTuple):
     of_draft: Array
     of_candidate: Array
     counts: Array  # of its candidates
-
-
-class Examples(NamedTuple):
-    """`Inputs`, and what should come of them."""
-
-    of_draft: Array
-    of_candidate: Array
-    counts: Array
-    targets: Array  # by draft and candidate: the probability that the author uses it
-    costs: Array  # beside them: how many examples its log loss counts for
-    worth: Array  # by draft: the share of its tags that one right candidate is
-
-    @classmethod
-    def zeros(cls, drafts: int, candidates: int, of_draft: int, of_candidate: int) -> Self:
-        return cls(
-            np.zeros((drafts, of_draft), np.int16),
-            np.zeros((drafts, candidates, of_candidate), np.int16),
-            np.zeros(drafts, np.int32),
-            np.zeros((drafts, candidates), np.float32),
-            np.ones((drafts, candidates), np.uint8),
-            np.zeros(drafts, np.float32),
-        )
-
-    @property
-    def inputs(self) -> Inputs:
-        return Inputs(*self[:3])
 
 
 class Parameters(NamedTuple):
@@ -70,25 +53,46 @@ class Parameters(NamedTuple):
         return whole, cls(*views)
 
 
-class Layers(NamedTuple):
-    """For one draft: its own signals, what they add to the first layer, and each candidate's."""
+class Network(NamedTuple):
+    """`Parameters`, with the weights of a candidate's signals in 16 bits."""
 
-    shared: Array
+    of_draft: Array
+    pairs: Array  # each two signals' weights share 32 bits
+    steps: Array  # what 1 in a sum of their products is worth
+    biases_0: Array
+    weights_1: Array
+    biases_1: Array
+    weights_2: Array
+    biases_2: Array
+
+    @classmethod
+    def of(cls, parameters: Parameters, shared: int, centre: Array) -> Self:
+        """The first `shared` inputs are the draft's. The biases were for inputs less `centre`."""
+        weights_0, weights_1, weights_2, biases_0, biases_1, biases_2 = parameters
+        own, sizes = weights_0[shared:], np.abs(weights_0[shared:])
+        # No weight may pass 16 bits, and no sum 32.
+        steps = np.maximum(sizes.max(axis=0), sizes.sum(axis=0) / 1.9) / LARGEST + np.float32(1e-30)
+        whole = np.rint(own / steps).astype(np.int16)
+        if len(whole) % 2:  # the last pair overlaps the one before
+            whole = np.insert(whole, -1, 0, axis=0)
+        pairs = aligned_zeros((len(whole) // 2, FIRST), np.int32)
+        pairs.view(np.int16)[:, ::2], pairs.view(np.int16)[:, 1::2] = whole[::2], whole[1::2]
+        first = weights_0[:shared], pairs, steps * np.float32(UNIT), biases_0 - centre @ weights_0
+        return cls(*first, weights_1, biases_1, weights_2, biases_2)
+
+
+class Layers(NamedTuple):
+    """For one draft: what its own signals add to the first layer, and each candidate's values."""
+
     biases: Array
-    inputs: Array
     first: Array
     second: Array
     output: Array
 
     @classmethod
-    def room_for(cls, inputs: Inputs) -> Self:
-        _, candidates, signals = inputs.of_candidate.shape
-        assert candidates % BLOCK == 0 and signals >= BLOCK
-        shapes = (
-            (inputs.of_draft.shape[1],),
-            (FIRST,),
-            *((candidates, n) for n in (signals, *WIDTHS)),
-        )
+    def room_for(cls, candidates: int) -> Self:
+        assert candidates % BLOCK == 0
+        shapes = (FIRST,), (candidates, FIRST), (candidates, SECOND), (candidates,)
         return cls(*_views_of_one(shapes)[1])
 
 
@@ -101,144 +105,70 @@ def _views_of_one(shapes: Sequence[tuple[int, ...]]) -> tuple[Array, list[Array]
 
 
 @kernel
-def predict(inputs: Inputs, centre: Array, network: Parameters, layers: Layers, out: Array) -> None:
-    """Write each candidate's probability, and 0 for an empty place."""
-    for draft, count in enumerate(inputs.counts):
-        _forwards(inputs, draft, centre, network, layers)
-        for candidate in range(out.shape[1]):
-            out[draft, candidate] = layers.output[candidate, 0] if candidate < count else 0
-
-
-@kernel
-def add_gradients(
-    inputs: Inputs,
-    targets: Array,
-    costs: Array,
-    worth: Array,
-    drafts: Array,
-    centre: Array,
-    network: Parameters,
-    turned: Array,  # the second layer's weights, transposed
-    layers: Layers,
-    errors: Layers,
-    total: Parameters,
-) -> None:
-    """Of the loss on these drafts."""
-    shared = len(layers.shared)
-    for draft in drafts:
-        rows, count = _forwards(inputs, draft, centre, network, layers), inputs.counts[draft]
-        _errors(
-            targets[draft][:count], costs[draft], worth[draft], layers.output, errors.output[:rows]
-        )
-        for i in range(rows):
-            error = errors.output[i, 0]
-            total.biases_2[0] += error
-            for j in range(0, SECOND, WIDTH):
-                _add(total.weights_2, j, load(layers.second[i], j) * error)
-                store(errors.second[i], j, load(network.weights_2, j) * error)
-            for j in range(0, FIRST, WIDTH):
-                store(errors.first[i], j, spread(np.float32(0)))
-        first, second = errors.first[:rows], errors.second[:rows]
-        _backwards(layers.first, layers.second, second, total.weights_1, total.biases_1)
-        _add_product(second, False, turned, first)
-        for j in range(0, FIRST, WIDTH):
-            store(errors.biases, j, spread(np.float32(0)))
-        _backwards(layers.inputs, layers.first, first, total.weights_0[shared:], errors.biases)
-        for j in range(0, FIRST, WIDTH):
-            _add(total.biases_0, j, load(errors.biases, j))
-            for k in range(shared):
-                _add(total.weights_0[k], j, load(errors.biases, j) * layers.shared[k])
+def predict(inputs: Inputs, network: Network, layers: Layers, out: Array) -> None:
+    """Write each draft's probabilities."""
+    for i, count in enumerate(inputs.counts):
+        forwards(inputs.of_draft[i], inputs.of_candidate[i], count, network, layers, out[i])
 
 
 @inline
-def _forwards(
-    inputs: Inputs, draft: int, centre: Array, network: Parameters, layers: Layers
-) -> int:
-    """Return the rows that were worked out: the candidates, and the rest of their block."""
-    shared, rows = len(layers.shared), -(-inputs.counts[draft] // BLOCK) * BLOCK
-    for k in range(shared):
-        layers.shared[k] = np.float32(inputs.of_draft[draft, k]) * np.float32(UNIT) - centre[k]
+def forwards(
+    of_draft: Array, of_candidate: Array, count: int, network: Network, layers: Layers, out: Array
+) -> None:
+    """Write the probabilities of `count` candidates, and 0 for the other places."""
     for j in range(0, FIRST, WIDTH):
         bias = load(network.biases_0, j)
-        for k in range(shared):
-            bias += load(network.weights_0[k], j) * layers.shared[k]
+        for k, signal in enumerate(of_draft):
+            bias += load(network.of_draft[k], j) * (np.float32(signal) * np.float32(UNIT))
         store(layers.biases, j, bias)
-    own, own_centre = inputs.of_candidate[draft], centre[shared:]
-    for i in range(rows):
-        for k in range(len(own_centre)):
-            layers.inputs[i, k] = np.float32(own[i, k]) * np.float32(UNIT) - own_centre[k]
-    _layer(layers.inputs, network.weights_0[shared:], layers.biases, layers.first[:rows])
-    _layer(layers.first, network.weights_1, network.biases_1, layers.second[:rows])
-    for i in range(rows):
-        logit = network.biases_2[0]
-        for j in range(SECOND):
-            logit += layers.second[i, j] * network.weights_2[j, 0]
-        layers.output[i, 0] = np.float32(1) / (np.float32(1) + quick_exp(-logit))
-    return rows
-
-
-@inline
-def _layer(inputs: Array, weights: Array, biases: Array, out: Array) -> None:
+    for i in range(0, count, BLOCK):
+        for j in range(0, FIRST, WIDTH):
+            bias, step = load(layers.biases, j), load(network.steps, j)
+            for at, total in enumerate(_whole_products(of_candidate[i:], network.pairs, j)):
+                store(layers.first[i + at], j, _rectified(as_float_vector(total) * step + bias))
+    for i in range(0, count, BLOCK):
+        for j in range(0, SECOND, WIDTH):
+            for at, total in enumerate(products(layers.first, False, i, network.weights_1, j)):
+                store(layers.second[i + at], j, _rectified(total + load(network.biases_1, j)))
+    for i in range(count):
+        logit = spread(np.float32(0))
+        for j in range(0, SECOND, WIDTH):
+            logit += load(layers.second[i], j) * load(network.weights_2, j)
+        out[i] = sum_of(logit) + network.biases_2[0]
     for i in range(len(out)):
-        for j in range(0, len(biases), WIDTH):
-            store(out[i], j, load(biases, j))
-    _add_product(inputs, False, weights, out)
-    for i in range(len(out)):
-        for j in range(0, len(biases), WIDTH):
-            store(out[i], j, where(load(out[i], j) > 0, load(out[i], j), 0))
-
-
-@inline
-def _errors(targets: Array, costs: Array, worth: float, output: Array, out: Array) -> None:
-    """Log loss calibrates each probability. Cross-entropy over a draft's probabilities, scaled to
-    sum to 1, sharpens their order, and has the same optimum."""
-    total, rights = 1e-12, 0.0
-    for i, target in enumerate(targets):
-        total, rights = total + output[i, 0], rights + target
-    for i in range(len(out)):
-        p, target = (
-            (output[i, 0], targets[i]) if i < len(targets) else (np.float32(0), np.float32(0))
+        out[i] = (
+            np.float32(1) / (np.float32(1) + quick_exp(-out[i])) if i < count else np.float32(0)
         )
-        order = (1 - p) * (p * rights / total - target)
-        cost = 1 + (costs[i] - 1) * p * p / (p * p + COSTLY * COSTLY)
-        out[i, 0] = cost * (p - target) + ORDER_WEIGHT * worth * order
 
 
 @inline
-def _backwards(inputs: Array, outputs: Array, errors: Array, weights: Array, biases: Array) -> None:
-    """Add to one layer's gradients."""
-    for i in range(len(errors)):
-        for j in range(0, len(biases), WIDTH):
-            store(errors[i], j, where(load(outputs[i], j) > 0, load(errors[i], j), 0))
-            _add(biases, j, load(errors[i], j))
-    _add_product(inputs, True, errors, weights)
+def products(left: Array, is_turned: bool, row: int, right: Array, column: int) -> tuple[Any, ...]:
+    """`BLOCK` rows and `WIDTH` columns of the product, with `left` or with its transpose."""
+    x, width = viewed(left, np.float32), left.shape[1]
+    at, n, onward = (row, 1, width) if is_turned else (row * width, width, 1)
+    a = b = c = d = e = f = g = h = spread(np.float32(0))
+    for weights in right:
+        y = load(weights, column)
+        a, b, c = a + y * x[at], b + y * x[at + n], c + y * x[at + 2 * n]
+        d, e, f = d + y * x[at + 3 * n], e + y * x[at + 4 * n], f + y * x[at + 5 * n]
+        g, h, at = g + y * x[at + 6 * n], h + y * x[at + 7 * n], at + onward
+    return a, b, c, d, e, f, g, h
 
 
 @inline
-def _add_product(left: Array, is_turned: bool, right: Array, out: Array) -> None:
-    """Eight rows at a time, as that many sums keep a CPU's multipliers busy."""
-    for start in range(0, len(out), BLOCK):
-        i = min(start, len(out) - BLOCK)  # the last rows may overlap those before
-        for j in range(0, out.shape[1], WIDTH):
-            a = b = c = d = e = f = g = h = spread(np.float32(0))
-            for k in range(len(right)):
-                x, row = _column(left, is_turned, i, k), load(right[k], j)
-                a, b, c, d = a + row * x[0], b + row * x[1], c + row * x[2], d + row * x[3]
-                e, f, g, h = e + row * x[4], f + row * x[5], g + row * x[6], h + row * x[7]
-            for at, total in enumerate((a, b, c, d, e, f, g, h)):
-                if i + at >= start:
-                    _add(out[i + at], j, total)
+def _whole_products(left: Array, pairs: Array, column: int) -> tuple[Any, ...]:
+    """The same of 16-bit numbers, for the first rows."""
+    n = left.shape[1]
+    a = b = c = d = e = f = g = h = spread(np.int32(0))
+    for k, weights in enumerate(pairs):
+        y, at = load(weights, column), min(2 * k, n - 2)
+        a, b = add_pair_products(a, y, left, at), add_pair_products(b, y, left, at + n)
+        c, d = add_pair_products(c, y, left, at + 2 * n), add_pair_products(d, y, left, at + 3 * n)
+        e, f = add_pair_products(e, y, left, at + 4 * n), add_pair_products(f, y, left, at + 5 * n)
+        g, h = add_pair_products(g, y, left, at + 6 * n), add_pair_products(h, y, left, at + 7 * n)
+    return a, b, c, d, e, f, g, h
 
 
 @inline
-def _column(matrix: Array, is_turned: bool, row: int, column: int) -> tuple[Any, ...]:
-    """`BLOCK` numbers from a row on, of a matrix or of its transpose."""
-    x, width = viewed(matrix, np.float32), matrix.shape[1]
-    at, n = (column * width + row, 1) if is_turned else (row * width + column, width)
-    a, b = at + 2 * n, at + 4 * n
-    return x[at], x[at + n], x[a], x[a + n], x[b], x[b + n], x[b + 2 * n], x[b + 3 * n]
-
-
-@inline
-def _add(array: Array, at: int, vector: Vector) -> None:
-    store(array, at, load(array, at) + vector)
+def _rectified(vector: Vector) -> Vector:
+    return where(vector > 0, vector, 0)

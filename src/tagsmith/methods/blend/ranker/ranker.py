@@ -8,15 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from tagsmith.methods.blend.ranker.network import (
-    UNIT,
-    Examples,
-    Inputs,
-    Layers,
-    Parameters,
-    add_gradients,
-    predict,
-)
+from tagsmith.methods.blend.ranker.gradients import Examples, add_gradients
+from tagsmith.methods.blend.ranker.network import UNIT, Inputs, Layers, Network, Parameters, predict
 from tagsmith.support.arrays import Array
 from tagsmith.support.state import State, require
 
@@ -73,10 +66,14 @@ class Ranker:
             json.dumps({"signals": self.signals} | arrays, separators=(",", ":")) + "\n"
         )
 
+    def network(self, shared: int) -> Network:
+        """As it is now, for compiled code. So many of the signals are the draft's."""
+        return Network.of(self.parameters, shared, self._centre)
+
     def probabilities(self, inputs: Inputs) -> Array:
         """By draft and candidate."""
         out = np.empty(inputs.of_candidate.shape[:2], np.float32)
-        predict(inputs, self._centre, self.parameters, Layers.room_for(inputs), out)
+        predict(inputs, self.network(inputs.of_draft.shape[1]), Layers.room_for(out.shape[1]), out)
         return out
 
     def fit(
@@ -104,8 +101,9 @@ class Ranker:
         own, other = self._gradient_of(examples), self._gradient_of(examples)
         with ThreadPoolExecutor(1) as pool:  # always two halves, so that cores change no sum
             for step, drafts in enumerate(steps, 1):
-                half = pool.submit(other, drafts[len(drafts) // 2 :])
-                gradient = own(drafts[: len(drafts) // 2]) + half.result()
+                network = self.network(examples.of_draft.shape[1])
+                half = pool.submit(other, network, drafts[len(drafts) // 2 :])
+                gradient = own(network, drafts[: len(drafts) // 2]) + half.result()
                 pace = min(step / 10, 1 - (step - 1) / len(steps)) * (1 - 0.99**step) ** 0.5
                 mean += 0.1 * (gradient - mean)
                 square += 0.01 * (gradient * gradient - square)
@@ -125,16 +123,15 @@ class Ranker:
         self.parameters.biases_0[:] += (centre - self._centre) @ self.parameters.weights_0
         self._centre = centre.astype(np.float32)
 
-    def _gradient_of(self, examples: Examples) -> Callable[[Array], Array]:
+    def _gradient_of(self, examples: Examples) -> Callable[[Network, Array], Array]:
         """A function of some drafts, with room of its own."""
-        whole, total = Parameters.zeros(len(self._centre))
-        given = examples.inputs, examples.targets, examples.costs, examples.worth
-        room = Layers.room_for(examples.inputs), Layers.room_for(examples.inputs)
+        (whole, total), shape = Parameters.zeros(len(self._centre)), examples.of_candidate.shape
+        room = np.empty(shape[1:], np.float32), Layers.room_for(shape[1]), Layers.room_for(shape[1])
 
-        def gradient(drafts: Array) -> Array:
+        def gradient(network: Network, drafts: Array) -> Array:
             whole.fill(0)
-            network, turned = self.parameters, self.parameters.weights_1.T.copy()
-            add_gradients(*given, drafts, self._centre, network, turned, *room, total)
+            turned = network.weights_1.T.copy()
+            add_gradients(examples, drafts, network, turned, self._centre, *room, total)
             return whole
 
         return gradient

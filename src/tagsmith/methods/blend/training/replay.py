@@ -16,7 +16,9 @@ from tagsmith.methods.blend.evidence.workspace import workspace_for
 from tagsmith.methods.blend.index.encoding import Encoded
 from tagsmith.methods.blend.index.indexer import LEARN, REVIEW, ROWS_AT_ONCE, Indexer
 from tagsmith.methods.blend.index.linear import MANY_POSTS
-from tagsmith.methods.blend.ranker.network import Examples, Inputs
+from tagsmith.methods.blend.ranker.gradients import Examples
+from tagsmith.methods.blend.ranker.network import Inputs
+from tagsmith.methods.blend.ranker.ranker import Ranker
 from tagsmith.methods.blend.training.everyday import Labelled, everyday_drafts
 from tagsmith.methods.blend.training.examples import Drafts, drafts_of
 from tagsmith.methods.blend.training.targets import set_targets
@@ -71,7 +73,7 @@ def replay(
 ) -> None:
     """Fill in the examples, one for each row of the plan."""
     indexer.make_room()
-    work = workspace_for(indexer.index)
+    work, unused = workspace_for(indexer.index), Ranker(["", ""]).network(0)
     with ThreadPoolExecutor(1) as recorder:
         recorded = []
         for stride in ahead(_strides(indexer, plan, rng)):
@@ -82,7 +84,7 @@ def replay(
             lasts = [*firsts[1:].tolist(), len(moments)][: len(firsts)]
             for stop, first, last in zip(stops.tolist(), firsts.tolist(), lasts, strict=True):
                 indexer.add(stride.posts, LEARN, learned, learned := stop)
-                find_candidates(indexer.index, stride.asked, first, last, wanted, work, out)
+                find_candidates(indexer.index, stride.asked, first, last, wanted, unused, work, out)
             indexer.add(stride.posts, LEARN, learned)
             indexer.add(stride.reviewed, REVIEW)
             indexer.note_learned(len(stride.rows))

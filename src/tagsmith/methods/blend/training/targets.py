@@ -5,7 +5,7 @@ import numpy as np
 from tagsmith.jit import kernel
 from tagsmith.methods.blend.evidence.candidates import Candidates
 from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON
-from tagsmith.methods.blend.ranker.network import Examples
+from tagsmith.methods.blend.ranker.gradients import Examples
 from tagsmith.methods.blend.training.examples import GRAVE_COST, STRAY_COST, Drafts
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.support.arrays import Array, record

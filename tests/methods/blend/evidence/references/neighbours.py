@@ -3,7 +3,7 @@ from collections import Counter
 from functools import cache
 
 from tagsmith.methods.blend.evidence.limits import LONGEST_WINDOW, NEIGHBOURS
-from tagsmith.methods.blend.evidence.neighbours import COMMON, TAG_WORD_WINDOW, WINDOW
+from tagsmith.methods.blend.evidence.neighbours import COMMON, WINDOW
 from tagsmith.methods.blend.index import terms
 
 
@@ -38,7 +38,7 @@ def _neighbours(case):
     substance, shared = 0, Counter()
     for term in filter(case.count, case.draft.terms):
         if size := _window_size(case, term):
-            weight = case.rarity(term) / (2 if term[0] == terms.TAG_WORD else 1)
+            weight = case.rarity(term)
             substance += weight
             shared.update(dict.fromkeys(case.posts_with(term)[-size:], weight))
     for post in shared:
@@ -57,6 +57,5 @@ def _window_size(case, term):
         return WINDOW * (case.count(term) <= LONGEST_WINDOW or case.rarity(term) >= COMMON)
     return {
         terms.STEM: WINDOW * (case.count(term) <= WINDOW),
-        terms.TAG_WORD: TAG_WORD_WINDOW,
         terms.TAG: LONGEST_WINDOW,
     }.get(term[0])
