@@ -4,7 +4,18 @@ import pytest
 
 from tagsmith.jit import quick_exp, quick_log
 from tagsmith.jit.decorators import checksum_of_sources
-from tagsmith.jit.simd import WIDTH, load, spread, store, where
+from tagsmith.jit.simd import (
+    WIDTH,
+    add_pair_products,
+    as_float_vector,
+    bits_of,
+    count_bits,
+    load,
+    spread,
+    store,
+    sum_of,
+    where,
+)
 from tagsmith.support.arrays import aligned_zeros
 from tagsmith.support.threads import ahead
 
@@ -37,6 +48,20 @@ def test_vectors_compute_what_numpy_does():
     compute(floats, codes, out)
     expected = np.where(codes & 3 == 1, 1 + np.where(a > b, a * b, 2 * a + 0.5), 0)
     assert out.tolist() == pytest.approx([7, *expected, 7])
+
+
+def test_vectors_sum_count_and_multiply_pairs_as_numpy_does():
+    @numba.njit
+    def compute(pairs, shorts, out):
+        store(out, 0, add_pair_products(spread(np.int32(7)), load(pairs), shorts, 1))
+        floats = as_float_vector(load(shorts))
+        return sum_of(floats), bits_of(floats >= 0), count_bits(bits_of(floats >= 0))
+
+    shorts = np.random.default_rng(0).integers(-30_000, 30_000, 2 * WIDTH, np.int16)
+    out, signs = np.zeros(WIDTH, np.int32), shorts[:WIDTH] >= 0
+    found = compute(shorts.view(np.int32), shorts, out)
+    assert found == (shorts[:WIDTH].sum(), signs @ 2 ** np.arange(WIDTH), signs.sum())
+    assert (out == 7 + shorts.reshape(-1, 2) @ shorts[1:3].astype(int)).all()
 
 
 def test_aligned_arrays_start_on_a_cache_line():

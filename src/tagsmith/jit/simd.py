@@ -103,7 +103,7 @@ def add_pair_products(typing_context: Any, total: Any, pairs: Any, shorts: Any, 
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         short, long = (ir.VectorType(ir.IntType(bits), 2 * WIDTH) for bits in (16, 32))
-        address = _address(context, builder, shorts, *values[2:], count=2)
+        address = _address(context, builder, shorts, values[2], values[3], 2)
         pair = builder.load(builder.bitcast(address, cgutils.int32_t.as_pointer()), align=2)
         both = values[1], _as_vector(context, builder, pair, types.int32, total)
         products = builder.mul(*(builder.sext(builder.bitcast(v, short), long) for v in both))

@@ -86,7 +86,7 @@ def _longest_piece(pieces: Array, letters: Array, place: int) -> tuple[int, int]
     for at in range(min(len(letters), LONGEST_PIECE)):
         start = start * BASE + letters[at]
         found = pieces[phrase_slot(pieces, phrase_key(start, place))]
-        number, size = (np.int64(found.number), at + 1) if found.key else (number, size)
+        number, size = (int(found.number), at + 1) if found.key else (number, size)
     return number, size
 
 

@@ -137,7 +137,7 @@ def _keep_nearest(cosines: Array, visible_from: Array, moments: Array, best: Arr
         for column in range(cosines.shape[1]):
             if cosines[i, column] > least and visible_from[column] <= moments[i]:
                 count = keep_best(best[i], count, cosines[i, column], column)
-                least = best[i, -1].value
+                least = best[i][-1].value
 
 
 @kernel
