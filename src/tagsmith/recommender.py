@@ -208,8 +208,12 @@ class Recommender:
         chunks = self.shared_out(list(as_posts(drafts)))
         if len(chunks) < 2:
             return list(chain.from_iterable(map(suggest, chunks)))
-        with uncollected(), ThreadPoolExecutor(cores()) as pool:
-            return list(chain.from_iterable(pool.map(suggest, chunks)))
+        results: list[list[Suggestion]] = []
+        with uncollected() as sweep_new, ThreadPoolExecutor(cores()) as pool:
+            for some in pool.map(suggest, chunks):
+                results += some
+                sweep_new()
+        return results
 
     def rank(
         self, drafts: list[Post], k: int = 5, min_score: float = 0.0, **options: Unpack[Options]

@@ -12,6 +12,19 @@ from numba.core.untyped_passes import FixupArgs
 from tagsmith.jit.references import lightened
 from tagsmith.support.locks import uncollected
 
+# For closures, `with`, array expressions and the like. They would take time for nothing.
+_UNUSED_PASSES = {
+    "DeadBranchPrune",
+    "InlineClosureLikes",
+    "InlineInlinables",
+    "InlineOverloads",
+    "LiteralPropagationSubPipelinePass",
+    "LiteralUnroll",
+    "MakeFunctionToJitFunction",
+    "NopythonRewrites",
+    "WithLifting",
+}
+
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _LightenArguments(FunctionPass):  # type: ignore[misc]
@@ -35,14 +48,21 @@ class _LightenArguments(FunctionPass):  # type: ignore[misc]
         return True
 
 
-class KernelCompiler(CompilerBase):  # type: ignore[misc]
+class _InlineCompiler(CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager.passes = [each for each in manager.passes if each[0].__name__ not in _UNUSED_PASSES]
+        return [manager]
+
+
+class KernelCompiler(_InlineCompiler):
     """For a function that Python calls."""
 
     def define_pipelines(self) -> list[Any]:
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_LightenArguments, FixupArgs)
-        passes.finalize()
-        return [passes]
+        (manager,) = super().define_pipelines()
+        manager.add_pass_after(_LightenArguments, FixupArgs)
+        manager.finalize()
+        return [manager]
 
     def compile_extra(self, function: Any) -> Any:
         with uncollected():  # compiling makes millions of objects
@@ -62,7 +82,8 @@ class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
 def compile_inline(function: Any, kinds: tuple[Any, ...], options: dict[str, Any]) -> Any:
     """Compile a function that only compiled code calls, for arguments of these types."""
     flags, context = Flags(), cpu_target.target_context
-    cpu_target.options.parse_as_flags(flags, options)
+    cpu_target.options.parse_as_flags(flags, options | {"nopython": True})
     flags.no_compile = flags.no_cpython_wrapper = flags.forceinline = True
     library = _Unfinished(context.codegen(), function.__name__)
-    return compile_extra(context.typing_context, context, function, kinds, None, flags, {}, library)
+    contexts = context.typing_context, context
+    return compile_extra(*contexts, function, kinds, None, flags, {}, library, _InlineCompiler)

@@ -17,6 +17,7 @@ from tagsmith.lexicon.tables import NO_ENTRY, RECORDS, Tables
 from tagsmith.support.arrays import Array
 from tagsmith.support.atomic import replacing
 from tagsmith.support.folders import cache_folder, keep_newest
+from tagsmith.support.locks import uncollected
 from tagsmith.text.keys import tag_key
 
 CACHED = 4  # builds; the others are removed
@@ -69,7 +70,8 @@ def load_lexicon(own: str = "") -> Lexicon:
             return Lexicon(*_mapped(path), checksum)
     from tagsmith.lexicon.building import build
 
-    tables, spellings = build(shipped_entries() + entries_in(own, "file"))
+    with uncollected():
+        tables, spellings = build(shipped_entries() + entries_in(own, "file"))
     if path:
         with suppress(OSError):
             _save(path, [*tables, np.frombuffer("\n".join(spellings).encode(), np.uint8)])

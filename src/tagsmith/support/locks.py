@@ -3,8 +3,9 @@
 import _signal as signal  # type: ignore[import-not-found]  # `signal` takes ten times as long
 import gc
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 _SIGNALS = tuple(signal.valid_signals())
 
@@ -73,13 +74,16 @@ def uninterrupted() -> Iterator[None]:
 
 
 @contextmanager
-def uncollected() -> Iterator[None]:
-    """For making many objects and no cycles. They would set off sweeps of the whole heap."""
+def uncollected() -> Iterator[Callable[[], object]]:
+    """For making many objects and no cycles. They would set off sweeps of the whole heap.
+
+    It gives a way to sweep the new ones alone, which costs least while they are in the cache.
+    """
     if not gc.isenabled():
-        yield
+        yield lambda: None
         return
     gc.disable()
     try:
-        yield
+        yield partial(gc.collect, 1)
     finally:
         gc.enable()

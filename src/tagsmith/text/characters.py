@@ -1,6 +1,7 @@
 """What the scanner knows about each character, looked up the first time that it appears."""
 
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,7 +15,8 @@ UNSPACED = HAN | KATAKANA | OTHER_UNSPACED
 ALPHANUMERIC = LETTER | MARK | DIGIT
 IN_TAG = ALPHANUMERIC | TAG_EXTRA
 
-FOLD_BITS = 21  # a code point's width; three fit in one number, enough for a Hangul syllable
+FOLD_BITS = 21  # a code point's width
+MOST_FOLDED = 3  # so many fit in one number, and are enough for a Hangul syllable
 
 _TAG_EXTRAS = "_\u200c\u200d·\u05be\u05f3\u05f4\u0f0b\u0f0c〃〜\u309b\u309c゠・\ua67e～"
 _EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"  # marks to Unicode, but they belong to an emoji, not to a word
@@ -26,6 +28,7 @@ _SCRIPTS = {
     HANGUL: ("HANGUL",),
 }
 
+ASCII = 128
 TRAITS = np.zeros(0x110000, np.int16)
 FOLDS = np.zeros(0x110000, np.int64)
 
@@ -33,12 +36,16 @@ FOLDS = np.zeros(0x110000, np.int64)
 def code_points(text: str) -> Array:
     """The text's code points, each now present in `TRAITS` and `FOLDS`."""
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
-    traits = TRAITS.take(codes)
-    if not traits.all():
-        for code in set(codes[traits == 0].tolist()):
-            FOLDS[code] = _fold(chr(code))
-            TRAITS[code] = _traits(chr(code))  # last, since other threads take it to mean "ready"
+    if not text.isascii():
+        others = codes[codes >= ASCII]
+        _look_up(set(others[TRAITS[others] == 0].tolist()))
     return codes
+
+
+def _look_up(codes: Iterable[int]) -> None:
+    for code in codes:
+        FOLDS[code] = _fold(chr(code))
+        TRAITS[code] = _traits(chr(code))  # last, since other threads take it to mean "ready"
 
 
 def _traits(char: str) -> int:
@@ -66,4 +73,7 @@ def _fold(char: str) -> int:
         return 0
     parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", char).casefold())
     kept = [ord(part) for part in parts if not "\u0300" <= part <= "\u036f"]
-    return sum(code << FOLD_BITS * place for place, code in enumerate(kept[:3]))
+    return sum(code << FOLD_BITS * place for place, code in enumerate(kept[:MOST_FOLDED]))
+
+
+_look_up(range(ASCII))

@@ -16,6 +16,7 @@ from tagsmith.text.characters import (
     LETTER,
     LOWER,
     MARK,
+    MOST_FOLDED,
     SILENT,
     SPACE,
     SYMBOL,
@@ -31,6 +32,7 @@ WORD, HASHTAG, TAG_WORD, MENTION, LINK, EMOJI = range(6)
 # (as in "mother's", and in scripts without spaces, where each character is a word).
 APART, SPACED, GLUED = range(3)
 
+USUAL_TOKEN = 3  # characters, at least.
 NEWLINE = ord("\n")
 
 TOKEN = record(
@@ -52,27 +54,33 @@ class Scan(NamedTuple):
     bounds: Array
     letters: Array  # the tokens' code points, folded
 
+    @classmethod
+    def room_for(cls, texts: int, tokens: int) -> "Scan":
+        letters = np.empty(MOST_FOLDED * tokens, np.int32)
+        return cls(np.empty(tokens, TOKEN), np.zeros(texts + 1, np.int64), letters)
+
 
 def scan(texts: Sequence[str]) -> Scan:
     """The tokens of all the texts, from one call to the kernel."""
     codes = code_points("".join(texts))
     ends = np.array([0, *accumulate(map(len, texts))], np.int64)
-    out = Scan(
-        np.empty(len(codes), TOKEN),
-        np.zeros(len(texts) + 1, np.int64),
-        np.empty(3 * len(codes), np.int32),
-    )
-    _scan_texts(codes, ends, TRAITS, FOLDS, out)
+    out = Scan.room_for(len(texts), len(codes) // USUAL_TOKEN + max(map(len, texts), default=0))
+    while not _scan_texts(codes, ends, TRAITS, FOLDS, out):
+        out = Scan.room_for(len(texts), len(codes))
     return Scan(out.tokens[: out.bounds[-1]], out.bounds, out.letters)
 
 
 @kernel
-def _scan_texts(codes: Array, ends: Array, traits: Array, folds: Array, out: Scan) -> None:
+def _scan_texts(codes: Array, ends: Array, traits: Array, folds: Array, out: Scan) -> bool:
+    """Whether there was room. There is for a token for each character."""
     written = 0
     for i in range(len(ends) - 1):
-        text = codes[ends[i] : ends[i + 1]]
-        out.bounds[i + 1] = _cut(text, traits, out.tokens, out.bounds[i])
-        written = _fold(text, folds, out.tokens[out.bounds[i] : out.bounds[i + 1]], out, written)
+        text, first = codes[ends[i] : ends[i + 1]], out.bounds[i]
+        if max(MOST_FOLDED * first, written) + MOST_FOLDED * len(text) > len(out.letters):
+            return False
+        out.bounds[i + 1] = _cut(text, traits, out.tokens, first)
+        written = _fold(text, folds, out.tokens[first : out.bounds[i + 1]], out, written)
+    return True
 
 
 @inline

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from tagsmith.errors import InputError
+from tagsmith.jit.processes import compile_aside
 from tagsmith.lexicon import load_lexicon
 from tagsmith.methods import protocol
 from tagsmith.methods.blend.evidence import limits, sources
@@ -19,6 +20,7 @@ from tagsmith.methods.blend.evidence.candidates import (
     Hints,
     Wanted,
     find_candidates,
+    find_none,
     no_hints,
 )
 from tagsmith.methods.blend.evidence.explanation import Explanation
@@ -74,6 +76,7 @@ class Blend:
 
     def __init__(self, table: PostTable, settings: BlendSettings, own_lexicon: str = "") -> None:
         """Knowing no post yet: `train` and `restore` go on from here."""
+        compile_aside(find_candidates, find_none)
         self._settings, self._own_lexicon = settings, own_lexicon
         self._indexer = Indexer(table, load_lexicon(own_lexicon), settings.lexicon)
         self._ranker = Ranker(self.SIGNALS)

@@ -27,7 +27,7 @@ def spellings(
     tokens = encoded.tokens.take(runs(encoded.token_bounds[rows] + cells["first"], counts))
     spelled = _coined([drafts[row].text for row in rows.tolist()], counts.tolist(), tokens)
     for at in (origins != OWN_WORDS).nonzero()[0].tolist():
-        _, origin, tag, entry, *_, year = cells.item(at)
+        _, tag, entry, _, origin, *_, year = cells.item(at)
         if origin == LEXICON:
             spelled[at] = indexer.lexicon.spellings[entry]
         else:

@@ -66,7 +66,10 @@ def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
             continue
         counts = index.tags[candidate.tag]
         if counts.dated:
-            focus = math.sqrt(counts.year_cos**2 + counts.year_sin**2) / counts.dated
+            focus = (
+                math.sqrt(counts.year_cos * counts.year_cos + counts.year_sin * counts.year_sin)
+                / counts.dated
+            )
             nearness = (counts.year_cos * cos + counts.year_sin * sin) / counts.dated
             # For small angles these are the squares of its spread and of the distance, in days.
             out.day_spread = math.sqrt(2 * max(1 - focus, 0)) * DAYS_A_YEAR / (2 * math.pi)

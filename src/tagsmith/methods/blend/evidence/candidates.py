@@ -8,6 +8,7 @@ import numpy as np
 from tagsmith.jit import clear, inline, kernel, lightened, prefetch, quick_log, viewed
 from tagsmith.jit.highest import keep_highest
 from tagsmith.jit.simd import WIDTH, load, spread, sum_of, where
+from tagsmith.lexicon.tables import ENTRY
 from tagsmith.methods.blend.evidence import sources
 from tagsmith.methods.blend.evidence.limits import MOST_COINED, MOST_FROM_LEXICON
 from tagsmith.methods.blend.evidence.source import (
@@ -19,15 +20,31 @@ from tagsmith.methods.blend.evidence.source import (
     start_candidate,
 )
 from tagsmith.methods.blend.evidence.sources import describe_all, gather_all
-from tagsmith.methods.blend.evidence.workspace import Workspace
-from tagsmith.methods.blend.index.encoding import Encoded, keys_of, tags_in, tokens_of, words_of
-from tagsmith.methods.blend.index.layout import Index
+from tagsmith.methods.blend.evidence.workspace import Workspace, workspace_for
+from tagsmith.methods.blend.index.encoding import (
+    HEAD,
+    Encoded,
+    keys_of,
+    tags_in,
+    tokens_of,
+    words_of,
+)
+from tagsmith.methods.blend.index.layout import Index, empty_index
 from tagsmith.methods.blend.index.postings import look_up
 from tagsmith.methods.blend.index.terms import prefetch_term, rarity, use_key
-from tagsmith.methods.blend.ranker.network import BLOCK, UNIT, Inputs, Network, forwards
+from tagsmith.methods.blend.ranker.network import (
+    BLOCK,
+    LARGEST,
+    NO_NETWORK,
+    UNIT,
+    Inputs,
+    Network,
+    forwards,
+)
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.post import Post
 from tagsmith.support.arrays import Array
+from tagsmith.text.scanner import Scan
 
 NO_NUMBERS = np.zeros(0, np.int32)
 _GATHERED = len(sources.GATHERED)
@@ -86,7 +103,7 @@ class Candidates(NamedTuple):
         """For the ranker."""
         own = self.of_candidate
         if hints.signals:
-            further = np.clip(hints.signals(self.found) / UNIT, -(2**15), 2**15 - 1)
+            further = np.clip(hints.signals(self.found) / UNIT, -LARGEST, LARGEST)
             own = np.concatenate([own, further.astype(np.int16)], axis=2)
         return Inputs(self.of_draft, own, self.counts)
 
@@ -104,6 +121,15 @@ class Candidates(NamedTuple):
         """In its own units."""
         squashed, declared = UNIT * self.squashed(name), sources.OF_DRAFT | sources.OF_CANDIDATE
         return np.sign(squashed) * np.expm1(np.abs(squashed)) / declared[name].scale
+
+
+def find_none() -> None:
+    """Call `find_candidates` on no drafts, which needs no other kernel, so as to compile it."""
+    index, scanned = empty_index(), Scan.room_for(0, 0)
+    drafts = Encoded.room_for(scanned, np.empty(0, HEAD), NO_NUMBERS, NO_NUMBERS, 0, False)
+    wanted = Wanted(NO_NUMBERS, np.empty(0, ENTRY), np.empty(0, np.bool_), NO_NUMBERS)
+    out = Candidates.room_for(no_hints([]), BLOCK)
+    find_candidates(index, drafts, 0, 0, wanted, NO_NETWORK, workspace_for(index), out)
 
 
 @kernel
@@ -240,5 +266,5 @@ def _squash(signals: Array, scales: Array, out: Array) -> None:
     """A logarithm keeps both ends of a wide range apart."""
     for at in range(len(scales)):
         size = quick_log(abs(signals[at]) * scales[at] + np.float32(1)) * np.float32(1 / UNIT)
-        size = min(size, np.float32(2**15 - 1))
+        size = min(size, np.float32(LARGEST))
         out[at] = np.int32(size if signals[at] >= 0 else -size)

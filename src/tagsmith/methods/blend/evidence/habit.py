@@ -7,7 +7,6 @@ import numpy as np
 from tagsmith.jit import inline
 from tagsmith.methods.blend.evidence.explanation import NEWEST, Explanation, times
 from tagsmith.methods.blend.evidence.source import (
-    COMMUNITY,
     MINUTES,
     Draft,
     Signal,
@@ -20,9 +19,8 @@ from tagsmith.methods.blend.index.layout import (
     Index,
     postings_of,
 )
-from tagsmith.methods.blend.index.terms import key_of, use_key
+from tagsmith.methods.blend.index.terms import key_of
 from tagsmith.suggestion import OWN_USE
-from tagsmith.support.arrays import Array
 
 WINDOW = 100  # of their newest posts
 KEPT = 0.75  # of a fresh vote, from one post to the one before
@@ -55,16 +53,6 @@ def _gather(index: Index, draft: Draft, work: Any) -> None:
     out.top_habit, out.novelty, out.tags_a_post = top, share * novelty, uses / posts
 
 
-@inline
-def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
-    author, mine = draft.head.author, index.totals[0].own_author
-    for i, candidate in enumerate(candidates):
-        if candidate.origin == COMMUNITY and author >= 0:
-            work.signals[i].own_uses = len(postings_of(index, use_key(author, candidate.tag)))
-        if candidate.origin == COMMUNITY and mine >= 0:
-            work.signals[i].uses_by_mine = len(postings_of(index, use_key(mine, candidate.tag)))
-
-
 def _reason(about: Explanation) -> str | None:
     author = about.encoded.heads[0]["author"]
     is_own = about.indexer.index.posts["author"][about.rows] == author
@@ -87,9 +75,7 @@ SOURCE = Source(
         "fresh_habit": Signal(100, priority=0.5),
         "own_idle": Signal(1 / MINUTES),  # since they last used it
     },
-    of_candidate={"own_uses": Signal(), "uses_by_mine": Signal()},  # by the rules' own accounts
     prepare=_prepare,
     gather=_gather,
-    describe=_describe,
     reason=_reason,
 )

@@ -17,7 +17,7 @@ from tagsmith.methods.blend.index.layout import (
     Index,
     postings_of,
 )
-from tagsmith.methods.blend.index.terms import key_of
+from tagsmith.methods.blend.index.terms import key_of, use_key
 from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array
 from tagsmith.text.wording import counted
@@ -25,7 +25,7 @@ from tagsmith.text.wording import counted
 
 @inline
 def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
-    now = index.totals[0].now
+    now, author, mine = index.totals[0].now, draft.head.author, index.totals[0].own_author
     for i, candidate in enumerate(candidates):
         out = work.signals[i]
         out.is_new = candidate.origin != COMMUNITY
@@ -40,6 +40,10 @@ def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
             out.flooding = counts.flooding / counts.authors
             out.age, out.idle = now - counts.first_use, now - counts.last_use
             out.lifespan = counts.last_use - counts.first_use
+            if author >= 0:
+                out.own_uses = len(postings_of(index, use_key(author, candidate.tag)))
+            if mine >= 0:
+                out.uses_by_mine = len(postings_of(index, use_key(mine, candidate.tag)))
 
 
 @inline
@@ -60,6 +64,8 @@ SOURCE = Source(
     of_candidate={
         "is_new": Signal(),
         "uses": Signal(),
+        "own_uses": Signal(),
+        "uses_by_mine": Signal(),  # by the rules' own accounts
         "authors": Signal(),
         "earlier_authors": Signal(3),  # who were here before it. A flood's accounts were not,
         "is_founding": Signal(),  # but nor were those of a tag from the community's first day.

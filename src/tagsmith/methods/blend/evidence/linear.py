@@ -118,6 +118,8 @@ def _copy_sums(sums: Record, column: int, uses: int, total: float, out: Record) 
 
 def _reason(about: Explanation) -> str | None:
     """The two words whose posts have the tag most often."""
+    if not len(about.rows):
+        return None
     index, encoded, text = about.indexer.index, about.encoded, about.draft.text
     counts = np.zeros((len(encoded.tokens), 2), np.int64)
     _count_shared_posts(index, encoded, about.rows, counts)

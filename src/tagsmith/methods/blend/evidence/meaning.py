@@ -51,9 +51,10 @@ def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
                 product, squares = product + centred * whole.centred[d], squares + centred * centred
                 plain += own * np.float32(draft.vector[d])
             out.like_its_mean = product / (np.sqrt(squares) * length)
-            out.likeness = product / (uses + np.float32(SMOOTHING))
+            share = np.float32(1) / (uses + np.float32(SMOOTHING))
+            out.likeness = product * share
             out.plain_likeness = plain * UNIT / uses
-            out.tag_focus = squares / (uses + np.float32(SMOOTHING)) ** 2
+            out.tag_focus = squares * share * share
             whole.top_likeness = max(whole.top_likeness, out.likeness)
 
 

@@ -17,15 +17,15 @@ NONE = -1
 MINUTES = 600.0  # the unit of ages
 CANDIDATE = record(
     letter_hash="i8",
-    origin="i4",
     tag="i4",  # or NO_TAG
     entry="i4",  # in the lexicon, or NO_ENTRY
     place="i4",  # of its evidence, for a tag of the community's
-    match="i4",  # among the draft's, or NONE
-    phrase="i4",  # that spells it, or NONE
-    first="i4",  # that phrase's tokens
-    last="i4",
-    year="i4",  # to write in place of the tag's own, or 0
+    origin="i2",
+    match="i2",  # among the draft's, or NONE
+    phrase="i2",  # that spells it, or NONE
+    first="i2",  # that phrase's tokens
+    last="i2",
+    year="i2",  # to write in place of the tag's own, or 0
 )
 
 

@@ -30,9 +30,8 @@ def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
 def _describe_tags(index: Index, term: Any, work: Any, candidates: Array) -> None:
     for i, candidate in enumerate(candidates):
         if candidate.origin == COMMUNITY:
-            together = (
-                term.posts * root_of(index.links, term, index.learned[candidate.tag].code) ** 2
-            )
+            root = root_of(index.links, term, index.learned[candidate.tag].code)
+            together = term.posts * root * root
             work.signals[i].on_subject = together / (index.tags[candidate.tag].uses + 1)
 
 

@@ -55,6 +55,34 @@ class Encoded(NamedTuple):
     matches: Array  # by post, best first
     vectors: Array  # by post
 
+    @classmethod
+    def room_for(
+        cls,
+        scanned: scanner.Scan,
+        heads: Array,
+        tags: Array,
+        tag_counts: Array,
+        matches: int,
+        with_vectors: bool,
+    ) -> "Encoded":
+        count = len(heads)
+        tag_bounds, key_bounds = np.zeros((2, count + 1), np.int64)
+        tag_counts.cumsum(out=tag_bounds[1:])
+        most = TERMS_A_TOKEN * len(scanned.tokens) + TERMS_A_TAG * len(tags) + OTHER_TERMS * count
+        return cls(
+            heads,
+            tags,
+            tag_bounds,
+            *scanned,
+            np.empty(len(scanned.tokens), WORD),
+            np.empty(most, np.int64),
+            np.empty(most, np.float32),
+            key_bounds,
+            np.empty(count, READING),
+            np.empty((count, matches), MATCH),
+            np.empty((count * with_vectors, DIMENSIONS), np.int8),
+        )
+
 
 class Encoder:
     """For one table. With no `concepts`, the lexicon gives only the words' frequencies."""
@@ -80,22 +108,21 @@ class Encoder:
 
     def drafts(self, drafts: Sequence[Post]) -> Encoded:
         """Posts that are not in it."""
-        table, heads = self._table, []
-        authors, numbers = table.author_numbers, table.vocabulary.numbers
-        for draft in drafts:
-            time = local = math.nan
-            if when := draft.created_at:
-                time = when.timestamp()
-                local = time + offset.total_seconds() if (offset := when.utcoffset()) else time
-            author = authors.get(draft.author, STRANGER) if draft.author else NOBODY
-            heads.append((time, time - table.origin, local, -1, author))
+        table, heads = self._table, np.empty(len(drafts), HEAD)
+        names, whens = [draft.author for draft in drafts], [draft.created_at for draft in drafts]
+        authors = {n: table.author_numbers.get(n, STRANGER) if n else NOBODY for n in set(names)}
+        times = np.array([when.timestamp() if when else math.nan for when in whens])
+        offsets = [when and when.utcoffset() for when in whens]
+        heads["time"], heads["clock"], heads["row"] = times, times - table.origin, -1
+        heads["local_time"] = times + [each.total_seconds() if each else 0.0 for each in offsets]
+        heads["author"], numbers = list(map(authors.__getitem__, names)), table.vocabulary.numbers
         typed = [
             [numbers[key] for key in map(tag_key, own) if key in numbers][:MOST_TAGS] if own else ()
             for own in spellings_of(drafts)
         ]
         tags, counts = np.array(list(chain(*typed)), np.int32), np.array(list(map(len, typed)), int)
         texts = [draft.text for draft in drafts]
-        return self._encoded(texts, np.array(heads, HEAD), tags, counts, MOST_MATCHES, True)
+        return self._encoded(texts, heads, tags, counts, MOST_MATCHES, True)
 
     def _encoded(
         self,
@@ -106,22 +133,9 @@ class Encoder:
         matches: int,
         with_vectors: bool,
     ) -> Encoded:
-        scanned, count = scanner.scan(texts), len(texts)
-        tag_bounds, key_bounds = np.zeros((2, count + 1), np.int64)
-        tag_counts.cumsum(out=tag_bounds[1:])
-        most = TERMS_A_TOKEN * len(scanned.tokens) + TERMS_A_TAG * len(tags) + OTHER_TERMS * count
-        encoded = Encoded(
-            heads,
-            tags,
-            tag_bounds,
-            *scanned,
-            np.empty(len(scanned.tokens), WORD),
-            np.empty(most, np.int64),
-            np.empty(most, np.float32),
-            key_bounds,
-            np.empty(count, READING),
-            np.empty((count, matches * self._concepts), MATCH),
-            np.empty((count * with_vectors, DIMENSIONS), np.int8),
+        matches *= self._concepts
+        encoded = Encoded.room_for(
+            scanner.scan(texts), heads, tags, tag_counts, matches, with_vectors
         )
         try:
             scratch = self._idle_scratch.pop()

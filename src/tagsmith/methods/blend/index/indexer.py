@@ -225,5 +225,5 @@ def add_posts(
                 note_fit(index, inputs[:count], tags, all_telling(keys_of(posts, i), rarities))
             descend(index, inputs[:count], tags, post.weight, task == REVIEW, scratch.leaders)
         if task != REVIEW:
-            add_post(index, posts, i)
+            add_post(index, posts, i, slots)
     return stop

@@ -104,7 +104,8 @@ def weight_of(index: Index, head: Record) -> float:
     if own[len(own) - 1 - FREE_POSTS] < head.row - LATELY:
         return 1.0
     earlier = posts_before(index.posts, own, head.clock - SECONDS_A_DAY)
-    return min((FREE_POSTS + earlier) / min(len(own) - earlier + 1, LATELY), 1) ** 2
+    share = min((FREE_POSTS + earlier) / min(len(own) - earlier + 1, LATELY), 1.0)
+    return share * share
 
 
 @inline

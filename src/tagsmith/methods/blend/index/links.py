@@ -18,7 +18,7 @@ LANES = 1 << LANE_BITS
 ROWS = LANES // WIDTH
 POSTS_A_ROW = 12  # a term needs so many before it doubles
 FIRM = 1.5  # a link whose share is under so many newcomers' gives way to one
-AHEAD = 6  # terms whose links are being loaded while one's are read
+AHEAD = 10  # terms whose links are being loaded while one's are read
 LANE_NUMBERS = np.arange(LANES, dtype=np.uint32).reshape(ROWS, WIDTH)
 
 # A code is a tag's number plus one, and then its lane. An empty place is all zeros, as row 0 is.

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tagsmith.jit import inline, kernel, prefetch
+from tagsmith.jit import Float, inline, kernel, prefetch
 from tagsmith.jit.simd import load, spread, store
 from tagsmith.lexicon.tables import DIMENSIONS
 from tagsmith.methods.blend.index.encoding import Encoded, keys_of, tags_in
@@ -67,16 +67,23 @@ def room_needed(index: Index, slots: Array) -> int:
 
 
 @inline
-def add_post(index: Index, posts: Encoded, i: int) -> None:
-    """List post i under its terms, and count its tags."""
+def add_post(index: Index, posts: Encoded, i: int, slots: Array) -> None:
+    """List post i under the terms that were looked up, and count its tags."""
     totals, head, tags = index.totals[0], posts.heads[i], tags_in(posts, i)
     post = index.posts[head.row]
     post.clock, post.author = head.clock, head.author
     post.first_tag, post.tag_count = totals.post_tags, len(tags)
     index.days[head.row] = NO_DAY if math.isnan(head.time) else head.time // SECONDS_A_DAY
     words = 0
-    for key in keys_of(posts, i):
-        _append(totals, index.terms, index.postings, key, head.row)
+    for at, key in enumerate(keys_of(posts, i)):
+        term = index.terms[slots[at]]
+        if term.key != key:  # it is new, and another may have taken its slot meanwhile
+            term = index.terms[slot_of(index.terms, key)]
+            term.key, totals.terms = key, totals.terms + 1
+        if term.count == ROOMS[term.room]:
+            _move(totals, index.postings, term)
+        index.postings[term.start + term.count] = head.row
+        term.count += 1
         words += is_of(PROSE, key)
         totals.words += key & KIND_MASK == WORD
     index.inverse_lengths[head.row] = math.sqrt(share_for_each_tag(post) / (words + 4.0))
@@ -202,14 +209,10 @@ def _count_use(index: Index, tag: int, row: int) -> None:
         began = postings_of(index, key_of(AUTHOR, post.author))[0]
         waited = index.posts[counts.first_row].clock - index.posts[began].clock
         counts.earlier_authors += began < counts.first_row and waited > SECONDS_A_DAY
-    # A post may arrive late, so either it or the counts must decay to meet the other.
-    later, earlier = max(post.clock - counts.last_use, 0.0), max(counts.last_use - post.clock, 0.0)
-    share = share_for_each_tag(post)
+    later, share = post.clock - counts.last_use, share_for_each_tag(post)
     for i in range(len(DECAYS)):
-        counts.recent[i] *= math.exp(-later / DECAYS[i])
-        counts.recent[i] += share * math.exp(-earlier / DECAYS[i])
-    counts.adoption *= math.exp(-later / ADOPTION_DECAY)
-    counts.adoption += is_first * math.exp(-earlier / ADOPTION_DECAY)
+        counts.recent[i] = _decayed_sum(counts.recent[i], share, later / DECAYS[i])
+    counts.adoption = _decayed_sum(counts.adoption, np.float32(is_first), later / ADOPTION_DECAY)
     counts.first_use = min(counts.first_use, post.clock)
     counts.last_use = max(counts.last_use, post.clock)
     counts.uses += 1
@@ -229,14 +232,10 @@ def _count_use(index: Index, tag: int, row: int) -> None:
 
 
 @inline
-def _append(totals: Record, terms: Array, postings: Array, key: int, value: int) -> None:
-    term = terms[slot_of(terms, key)]
-    totals.terms += term.key == 0
-    term.key = key
-    if term.count == ROOMS[term.room]:
-        _move(totals, postings, term)
-    postings[term.start + term.count] = value
-    term.count += 1
+def _decayed_sum(total: Float, use: Float, later: float) -> float:
+    """A post may arrive late, so either it or the total must decay to meet the other."""
+    kept = math.exp(-abs(later))
+    return float(total * kept + use if later > 0 else total + use * kept)
 
 
 @inline

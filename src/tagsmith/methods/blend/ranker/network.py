@@ -104,6 +104,9 @@ def _views_of_one(shapes: Sequence[tuple[int, ...]]) -> tuple[Array, list[Array]
     return whole, [np.ndarray(shape, np.float32, whole, 4 * start) for shape, start in parts]
 
 
+NO_NETWORK = Network.of(Parameters.zeros(2)[1], 0, np.zeros(2, np.float32))  # where none is asked
+
+
 @kernel
 def predict(inputs: Inputs, network: Network, layers: Layers, out: Array) -> None:
     """Write each draft's probabilities."""

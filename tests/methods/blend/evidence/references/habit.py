@@ -24,15 +24,12 @@ def of_draft(case):
 
 
 def of_candidate(case, tag):
-    own = _own(case)
-    window = own[:WINDOW]
+    window = _own(case)[:WINDOW]
     places = [at for at, post in enumerate(window) if tag.key in post.tags]
     return {
         "habit": len(places) / (len(window) + 1),
         "fresh_habit": sum((1 - KEPT) * KEPT**at for at in places),
         "own_idle": case.now - window[places[0]].clock if places else 0,
-        "own_uses": sum(tag.key in post.tags for post in own),
-        "uses_by_mine": sum(post.author == case.mine for post in tag.posts),
     }
 
 

@@ -10,6 +10,8 @@ def of_candidate(case, tag):
     began = {post.author: post.clock for post in reversed(before)}
     return {
         "uses": len(tag.posts),
+        "own_uses": sum(bool(p.author) and p.author == case.draft.author for p in tag.posts),
+        "uses_by_mine": sum(post.author == case.mine for post in tag.posts),
         "authors": authors,
         "earlier_authors": sum(clocks[0] - began[a] > SECONDS_A_DAY for a in named & began.keys()),
         "is_founding": min(clocks) - case.posts[0].clock <= SECONDS_A_DAY,
