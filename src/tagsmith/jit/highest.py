@@ -1,10 +1,9 @@
 """Choosing the few highest of many values."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tagsmith.jit.decorators import inline
-from tagsmith.jit.simd import WIDTH, bits_of, count_bits, load, spread, store
+from tagsmith.jit.simd import WIDTH, bits_of, count_bits, load, spread, store, trailing_zeros
 from tagsmith.support.arrays import Array, record
 
 RANKED = record(value="f4", item="i4")

@@ -194,8 +194,7 @@ def _count_terms(index: Index, slots: Array, work: Workspace) -> None:
     for at, slot in enumerate(slots):
         term = index.terms[slot]
         work.counts[at] = term.count
-        prefetch(index.postings, term.start + max(term.count - 12, 0))
-        prefetch(index.postings, term.start + max(term.count - 24, 0))
+        prefetch(index.postings, term.start + max(term.count - WIDTH, 0))
     posts = index.totals[0].posts
     for at in range(len(slots)):
         work.rarities[at] = rarity(work.counts[at], posts)

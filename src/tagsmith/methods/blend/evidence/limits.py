@@ -6,7 +6,7 @@ MOST_PROPOSED = (
     2 * MOST_FROM_LEXICON + MOST_COINED
 )  # the lexicon gets more where few tags are known
 LONGEST_WINDOW = 200  # the most posts that are read for one term
-NEIGHBOURS = 30
+NEIGHBOURS = 20
 LONGEST_PHRASE = 12  # tokens; in a script without spaces, each character is one
 
 assert LONGEST_WINDOW < 256, "an author's posts in a window are counted in a byte"

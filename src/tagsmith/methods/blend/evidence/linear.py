@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tagsmith.jit import Float, inline, kernel, quick_exp, quick_log
-from tagsmith.jit.simd import WIDTH
+from tagsmith.jit.simd import WIDTH, bits_of, load, trailing_zeros
 from tagsmith.methods.blend.evidence.explanation import NEWEST, Explanation
 from tagsmith.methods.blend.evidence.source import COMMUNITY, Draft, Signal, Source, evidence_for
 from tagsmith.methods.blend.index.encoding import NO_PLACE, Encoded, tokens_of
@@ -15,13 +15,19 @@ from tagsmith.methods.blend.index.layout import (
     postings_of,
 )
 from tagsmith.methods.blend.index.linear import all_telling, list_inputs
-from tagsmith.methods.blend.index.links import ROWS, choose_leaders, place_of, sum_links, tag_in
+from tagsmith.methods.blend.index.links import (
+    LANES,
+    ROWS,
+    choose_leaders,
+    place_of,
+    sum_links,
+    tag_in,
+)
 from tagsmith.support.arrays import Array, Record
 from tagsmith.text import scanner
 
-BY_WEIGHT, BY_SHARE = 0.1, 0.5  # what the sums of links add to a tag's priority
-LEAST_PRIORITY = 0.04
-LEADING_BY_SHARE = 2.0  # what a share counts in choosing a lane's leader, where a weight counts 1
+LEADING_BY_SHARE = 4.0  # what a share counts in a lane's lead, where a weight counts 1
+BY_LEAD, LEAST_LEAD = 0.12, 0.3  # what a lead adds to its tag's priority, if it is worth any
 SMOOTHING = 0.01
 LEAST_LIFT = 3  # how many times likelier a word must make the tag, to be named
 LEAST_SHARE = 0.15  # of the word's posts that must have the tag
@@ -37,83 +43,89 @@ def _prepare(index: Index, draft: Draft, work: Any) -> None:
 @inline
 def _gather(index: Index, draft: Draft, work: Any) -> None:
     """The tag that the links favour in each lane."""
-    out, total, best = work.draft[0], np.float32(index.totals[0].tags), np.float32(0)
-    inputs = work.inputs[: out.inputs]
-    out.all_telling = all_telling(draft.keys, draft.rarities)
+    out, inputs = work.draft[0], work.inputs[: work.draft[0].inputs]
+    out.all_telling, telling = all_telling(draft.keys, draft.rarities), np.float32(0)
     for own in inputs:
-        out.familiarity += own.telling / out.all_telling
+        telling += own.telling
+    out.familiarity = telling / out.all_telling
     out.familiarity_lift = _lift(out.familiarity, index.totals[0].usual_familiarity)
     choose_leaders(index.links, inputs, LEADING_BY_SHARE, work.leaders)
-    for row in range(ROWS):
-        sums = work.leaders[row]
-        sum_links(index.links, inputs, row, sums)
-        for column in range(WIDTH):
-            tag = tag_in(sums.codes[column])
-            if tag >= 0:
-                odds = quick_exp(sums.linear[column])
-                total, best = total + odds - np.float32(1), max(best, odds)
-                out.top_telling = max(out.top_telling, sums.telling_share[column])
-                priority = BY_WEIGHT * max(sums.linear[column], 0)
-                priority += BY_SHARE * sums.lasting_share[column]
-                if priority > LEAST_PRIORITY:
-                    evidence_for(work, tag).priority += priority
-    out.linear_total = max(total, 1)
-    out.top_linear = best / out.linear_total
+    for row in work.leaders:
+        columns = bits_of(load(row.leads) > LEAST_LEAD)
+        while columns:
+            column, columns = trailing_zeros(columns), columns & columns - 1
+            if tag_in(row.codes[column]) >= 0:
+                evidence_for(work, tag_in(row.codes[column])).priority += (
+                    BY_LEAD * row.leads[column]
+                )
 
 
 @inline
 def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
-    """The lanes' leaders are summed already. The other candidates take their places in turns."""
-    waiting, inputs = 0, work.inputs[: work.draft[0].inputs]
+    """Candidates take their lanes in turns. In the first, leaders keep the other lanes."""
+    waiting, rows, inputs = 0, (1 << ROWS) - 1, work.inputs[: work.draft[0].inputs]
     for i, candidate in enumerate(candidates):
         waiting |= int(candidate.origin == COMMUNITY) << i
-    while waiting:
-        for i, candidate in enumerate(candidates):
-            if waiting >> i & 1:
-                learned = index.learned[candidate.tag]
-                row, column = place_of(learned.code, ROWS)
-                if work.leaders[row].codes[column] == learned.code:
-                    out, uses = work.signals[i], index.tags[candidate.tag].uses
-                    _copy_sums(work.leaders[row], column, uses, work.draft[0].linear_total, out)
-                    out.predicted, out.usual_linear = learned.predicted, learned.usual_linear
-                    out.fit = work.leaders[row].fit[column] / work.draft[0].all_telling
-                    out.usual_fit, out.fit_lift = (
-                        learned.usual_fit,
-                        _lift(out.fit, learned.usual_fit),
-                    )
-                    out.tag_familiarity_lift = _lift(
-                        work.draft[0].familiarity, learned.usual_familiarity
-                    )
-                    waiting ^= 1 << i
-        rows = 0
-        for i, candidate in enumerate(candidates):
-            if waiting >> i & 1:
-                code = index.learned[candidate.tag].code
-                row, column = place_of(code, ROWS)
-                work.leaders[row].codes[column], rows = code, rows | 1 << row
-        for row in range(ROWS):
-            if rows >> row & 1:
-                sum_links(index.links, inputs, row, work.leaders[row])
+    while rows or waiting:
+        others = waiting
+        while others:  # the last of each lane stays
+            code = index.learned[candidates[trailing_zeros(others)].tag].code
+            row, column = place_of(code, ROWS)
+            work.leaders[row].codes[column] = code
+            rows, others = rows | 1 << row, others & others - 1
+        while rows:
+            sum_links(index.links, inputs, trailing_zeros(rows), work.leaders[trailing_zeros(rows)])
+            rows &= rows - 1
+        if not work.draft[0].linear_total:
+            _describe_lanes(index.totals[0].tags, work.leaders, work.draft[0])
+        others = waiting
+        while others:
+            i, others = trailing_zeros(others), others & others - 1
+            tag = candidates[i].tag
+            row, column = place_of(index.learned[tag].code, ROWS)
+            if work.leaders[row].codes[column] == index.learned[tag].code:
+                _copy_sums(index, tag, work.leaders[row], column, work.draft[0], work.signals[i])
+                waiting ^= 1 << i
 
 
 @inline
-def _lift(value: float, usual: float) -> Float:
-    return quick_log((value + SMOOTHING) / (usual + SMOOTHING))
+def _describe_lanes(tags: int, lanes: Array, out: Record) -> None:
+    """Every tag that has no lane scores 0."""
+    total, best, telling = np.float32(tags), np.float32(0), np.float32(0)
+    for row in lanes:
+        for column in range(WIDTH):
+            is_taken = np.float32(row.codes[column] >= LANES)
+            row.errors[column] = quick_exp(row.linear[column]) * is_taken
+            total += row.errors[column] - is_taken
+        for column in range(WIDTH):
+            best, telling = max(best, row.errors[column]), max(telling, row.telling_share[column])
+    out.linear_total = max(total, np.float32(1))
+    out.top_linear, out.top_telling = best / out.linear_total, telling
 
 
 @inline
-def _copy_sums(sums: Record, column: int, uses: int, total: float, out: Record) -> None:
-    out.linear, out.linear_share = (
-        max(sums.linear[column], 0),
-        quick_exp(sums.linear[column]) / total,
-    )
+def _lift(value: Float, usual: Float) -> Float:
+    return quick_log((value + np.float32(SMOOTHING)) / (usual + np.float32(SMOOTHING)))
+
+
+@inline
+def _copy_sums(
+    index: Index, tag: int, sums: Record, column: int, whole: Record, out: Record
+) -> None:
+    learned, uses = index.learned[tag], np.float32(index.tags[tag].uses + 2)
+    out.predicted, out.usual_linear = learned.predicted, learned.usual_linear
+    out.fit, out.usual_fit = sums.fit[column] / whole.all_telling, learned.usual_fit
+    out.fit_lift = _lift(out.fit, learned.usual_fit)
+    out.tag_familiarity_lift = _lift(whole.familiarity, learned.usual_familiarity)
+    out.linear = max(sums.linear[column], np.float32(0))
+    out.linear_share = quick_exp(sums.linear[column]) / whole.linear_total
     out.lasting_share = sums.lasting_share[column]
     out.best_lasting_share = sums.best_lasting_share[column]
     out.telling_share = sums.telling_share[column]
     out.best_telling_share = sums.best_telling_share[column]
     out.root_share, out.linked = sums.root_share[column], sums.linked[column]
-    out.centroid = sums.centroid[column] / (uses + 2)
-    out.cosine = sums.cosine[column] / math.sqrt(uses + 2)
+    out.centroid = sums.centroid[column] / uses
+    out.cosine = sums.cosine[column] / math.sqrt(uses)
 
 
 def _reason(about: Explanation) -> str | None:
@@ -185,7 +197,7 @@ SOURCE = Source(
         "predicted": Signal(30),
         "usual_linear": Signal(),
     },
-    draft_fields={"inputs": "i8", "linear_total": "f8", "all_telling": "f8"},
+    draft_fields={"inputs": "i8", "linear_total": "f4", "all_telling": "f4"},
     prepare=_prepare,
     gather=_gather,
     describe=_describe,

@@ -15,7 +15,7 @@ from tagsmith.methods.blend.index.layout import Index, share_for_each_tag, tags_
 from tagsmith.methods.blend.index.terms import KIND_MASK, by_kind
 from tagsmith.support.arrays import Array
 
-WINDOW = 24  # of a term's newest posts
+WINDOW = 12  # of a term's newest posts
 COMMON = 0.35  # in rarity; such a word is in 2,000 of 100,000 posts, and finds no neighbours
 LEAST_SIMILAR = 0.1  # of the votes, to be worth a mention
 # A term is read if it has few enough posts, or is rare enough.

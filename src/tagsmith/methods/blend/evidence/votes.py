@@ -21,6 +21,7 @@ from tagsmith.methods.blend.index.terms import KIND_MASK, by_kind
 
 RARE = 16  # a word with more posts leaves its vote to its links
 TAG_WORD_WINDOW = 8
+FUNCTION_WORD = 0.1  # in rarity at large. That "the" is inside a tag says nothing.
 _IF_RARE = dict.fromkeys([terms.WORD, terms.STEM, terms.PAIR, terms.NAME, terms.CONCEPT], RARE)
 _MOST_POSTS = by_kind(_IF_RARE | {terms.TAG: np.inf, terms.TAG_WORD: np.inf}, np.float32)
 _WINDOWS = by_kind(_IF_RARE | {terms.TAG: limits.LONGEST_WINDOW, terms.TAG_WORD: TAG_WORD_WINDOW})
@@ -31,7 +32,10 @@ def _prepare(index: Index, draft: Draft, work: Any) -> None:
     voters = 0
     for at, key in enumerate(draft.keys):
         work.voters[voters] = at
-        voters += (work.counts[at] > 0) & (work.counts[at] <= _MOST_POSTS[key & KIND_MASK])
+        is_telling = (key & KIND_MASK != terms.TAG_WORD) | (draft.rarities[at] > FUNCTION_WORD)
+        voters += (
+            is_telling & (work.counts[at] > 0) & (work.counts[at] <= _MOST_POSTS[key & KIND_MASK])
+        )
     for at in work.voters[:voters]:
         size = _WINDOWS[draft.keys[at] & KIND_MASK]
         prefetch_window(index, posts_of_term(index, work, at), size)

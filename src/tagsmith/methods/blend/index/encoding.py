@@ -25,7 +25,7 @@ from tagsmith.text.keys import has_sign, tag_key
 STRANGER = -2  # an author with no post in the table
 MOST_TAGS = 40  # of a post. More is stuffing, and would slow every draft that resembles it.
 MOST_TOKENS = 400  # of a post; the rest of an essay is not read
-MOST_MATCHES, CONCEPTS = 32, 4  # of a draft in the lexicon, and the best of them that are terms
+MOST_MATCHES, CONCEPTS = 16, 4  # of a draft in the lexicon, and the best of them that are terms
 LEAST_CONCEPT = 0.3  # of a match's score
 TERMS_A_TOKEN = len(["word", "stem", "pair", "word in a tag"])
 TERMS_A_TAG = len(["tag", "use"])

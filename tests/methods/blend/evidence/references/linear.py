@@ -3,6 +3,7 @@ from functools import cache
 from types import SimpleNamespace
 
 from tagsmith.methods.blend.evidence.linear import LEADING_BY_SHARE, SMOOTHING
+from tagsmith.methods.blend.index.links import LANES
 from tagsmith.methods.blend.index.terms import WEIGHTED, is_of
 
 
@@ -76,7 +77,10 @@ def _sums(case, tag):
 
 @cache
 def _leaders(case):
-    """In each lane, a tag gathers votes until one for a rival outweighs them."""
+    """In each lane, a tag gathers votes until one for a rival outweighs them.
+
+    Then the last candidate of a lane takes it.
+    """
     leaders = {}
     for term in _inputs(case)[1]:
         for tag, link in term.links.items():
@@ -84,7 +88,8 @@ def _leaders(case):
             leader, lead = leaders.get(link.lane, (None, 0))
             if tag == leader or vote > lead:
                 leaders[link.lane] = tag, vote + lead * (tag == leader)
-    return [tag for tag, _ in leaders.values()]
+    candidates = {case.averages(t).code % LANES: t.key for t in case.candidates if not t.is_new}
+    return list(({lane: tag for lane, (tag, _) in leaders.items()} | candidates).values())
 
 
 @cache

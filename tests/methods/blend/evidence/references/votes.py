@@ -2,7 +2,7 @@ from collections import Counter
 from functools import cache
 
 from tagsmith.methods.blend.evidence.limits import LONGEST_WINDOW
-from tagsmith.methods.blend.evidence.votes import RARE, TAG_WORD_WINDOW
+from tagsmith.methods.blend.evidence.votes import FUNCTION_WORD, RARE, TAG_WORD_WINDOW
 from tagsmith.methods.blend.index import terms
 
 # By kind of term: the signals for the sum of its votes, and for its highest share.
@@ -39,4 +39,5 @@ def _windows(case):
         (term, case.window(case.posts_with(term), sizes.get(term[0], RARE)))
         for term in case.draft.terms
         if term[0] in sizes or (term[0] in SIGNALS and case.count(term) <= RARE)
+        if term[0] != terms.TAG_WORD or case.general_rarity(term) > FUNCTION_WORD
     ]
