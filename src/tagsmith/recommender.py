@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, Self, TypedDict, TypeVar, Unpack, cast
 
 from tagsmith.counts import TagCount, count_tags
@@ -227,7 +227,11 @@ class Recommender:
         most = getattr(self._scorer, "DRAFTS_AT_ONCE", DRAFTS_AT_ONCE)
         count = cores() * (len(drafts) // (cores() * most) + 1)
         size = max(math.ceil(len(drafts) / count), DRAFTS_AT_ONCE)
-        return [drafts[at : at + size] for at in range(0, len(drafts), size)]
+        # The first are shorter, or all threads would want the GIL at the same moments.
+        is_long = len(drafts) > cores() * DRAFTS_AT_ONCE
+        firsts = [size * n * (n + 1) // (2 * cores()) for n in range(cores() if is_long else 1)]
+        starts = [*firsts, *range(firsts[-1] + size, len(drafts), size), len(drafts)]
+        return [drafts[start:end] for start, end in pairwise(starts) if start < end]
 
     def complete(
         self,

@@ -131,8 +131,8 @@ class Blend:
         if new.prefix is not None:
             values += BEGUN * (1 - values) * (found["tag"] != NO_TAG)
         if not self._settings.coin:
-            values *= (found["origin"] != OWN_WORDS) & (found["year"] == 0)
-        tags = np.where(found["year"], NO_TAG, found["tag"])
+            values *= (found["origin"] != OWN_WORDS) & (found["number"] == 0)
+        tags = np.where(found["number"], NO_TAG, found["tag"])
         return Scores(tags, values, partial(spellings, self._indexer, drafts, encoded, found))
 
     def related(self, tag: int) -> Scores:

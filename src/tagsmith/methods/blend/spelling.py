@@ -1,9 +1,10 @@
 """How candidates are written."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
-from tagsmith.methods.blend.evidence.source import LEXICON, OWN_WORDS
+from tagsmith.methods.blend.evidence.source import LEXICON, OWN_WORDS, SERIES
 from tagsmith.methods.blend.index.encoding import Encoded
 from tagsmith.methods.blend.index.indexer import Indexer
 from tagsmith.post import Post
@@ -27,12 +28,16 @@ def spellings(
     tokens = encoded.tokens.take(runs(encoded.token_bounds[rows] + cells["first"], counts))
     spelled = _coined([drafts[row].text for row in rows.tolist()], counts.tolist(), tokens)
     for at in (origins != OWN_WORDS).nonzero()[0].tolist():
-        _, tag, entry, _, origin, *_, year = cells.item(at)
+        _, tag, entry, _, number, origin, *_ = cells.item(at)
         if origin == LEXICON:
             spelled[at] = indexer.lexicon.spellings[entry]
         else:
             shown, old = indexer.table.vocabulary.shown(tag)[1:], indexer.index.names["year"][tag]
-            spelled[at] = shown.replace(str(old), str(year)) if year else shown
+            if origin == SERIES:
+                digits = str(number).zfill(indexer.index.numbered["digits"][tag])
+                spelled[at] = re.sub(r"\d+(?=\D*$)", digits, shown)
+            else:
+                spelled[at] = shown.replace(str(old), str(number)) if number else shown
     return spelled
 
 

@@ -39,6 +39,11 @@ def _posts():
         if rng.random() < 0.1:  # with no author, with no time, or late
             yield post(*rng.choice([(days_ago, None), (None, "left2"), (days_ago + 2, "right2")]))
     yield post(365, "right3", "Halloween")
+    for day in (7, 8, 9):
+        yield Post(
+            f"Heron watch #Day{day} #Part0{day // 2}", "diarist", END - timedelta(12.2 - day)
+        )
+    yield post(0.6, "right4", "Day12")
     yield post(0.5, LEAVER, "leftA", "Farewell")
     for minutes in range(40, 0, -1):
         yield post(minutes / 1440, "flooder" if minutes % 3 else MINE, "Deals2024")
@@ -58,5 +63,7 @@ DRAFTS = [
     Post("Rest in peace. He has died in hospital, and loved his kitten", "stranger", END),
     Post("Meine Katze schläft heute wieder auf dem Sourdough", None, END),
     Post("東京でラーメンを食べた", LEAVER, END),
+    Post("The heron is back at the nest", "diarist", END),
+    Post("We hiked"),
     Post("Zorbly quux, zorbly quux and Dragon Boat kombucha", "right5"),
 ]

@@ -12,7 +12,7 @@ from tagsmith.lexicon.vectors import LENGTH
 from tagsmith.methods.blend.evidence import windows
 from tagsmith.methods.blend.evidence.limits import LONGEST_PHRASE
 from tagsmith.methods.blend.evidence.phrases import MOST_SPELLED_WORDS
-from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON, NONE
+from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON, NONE, SERIES
 from tagsmith.methods.blend.index import encoding, terms
 from tagsmith.methods.blend.index.links import LANES, tag_in
 from tagsmith.posts.constants import SECONDS_A_DAY, USUAL_TAGS
@@ -75,8 +75,12 @@ class Tag:
         # Whether a new tag is coined, and from which tokens, is the shortlist's choice.
         is_coined = self.is_new and found.phrase != NONE
         self.coined_from = range(found.first, found.last + 1) if is_coined else None
+        self.follows = letters_of(keys[found.tag]) if found.origin == SERIES else None
         if self.is_from_lexicon:
             self.letters = letters_of(load_lexicon().spellings[found.entry])
+        elif self.follows:
+            stem = self.follows.rstrip("0123456789")
+            self.letters = stem + str(found.number).zfill(len(self.follows) - len(stem))
         elif self.is_new:
             self.letters = "".join(case.draft.tokens[at].letters for at in self.coined_from)
         else:

@@ -111,13 +111,13 @@ def _describe_year(
     clock = index.totals[0].now if math.isnan(draft.head.clock) else draft.head.clock
     is_over = min(out.years_past * DAYS_A_YEAR * SECONDS_A_DAY, clock - counts.last_use) > GRACE
     if is_over and name.year > 100 and candidate.phrase == NONE:
-        candidate.year, out.has_new_year = min(1970 + int(day / DAYS_A_YEAR), 2099), 1
-        tens, units = candidate.year // 10 - year // 10, candidate.year % 10 - year % 10
+        candidate.number, out.has_new_year = min(1970 + int(day / DAYS_A_YEAR), 2099), 1
+        tens, units = candidate.number // 10 - year // 10, candidate.number % 10 - year % 10
         candidate.letter_hash += (tens * BASE + units) * name.year_power
 
 
 def _reason(about: Explanation) -> str | None:
-    if about.candidate["year"]:
+    if about.candidate["number"] and about.candidate["origin"] == COMMUNITY:
         return f"{about.indexer.table.vocabulary.shown(about.candidate['tag'])}, for this year"
     if about.signals["is_due"] > 0:
         return "this is its time"
@@ -125,7 +125,7 @@ def _reason(about: Explanation) -> str | None:
 
 
 SOURCE = Source(
-    gathered={"season": Signal(100, priority=2.5)},  # its share of this day a year ago
+    gathered={"season": Signal(100, priority=1)},  # its share of this day a year ago
     of_candidate={
         "day_spread": Signal(),  # of its uses over the year
         "out_of_season": Signal(),  # how many such spreads the draft is from their middle

@@ -239,10 +239,12 @@ def _shortlist(index: Index, draft: Draft, among: Array, work: Workspace, out: A
         )
         _prefetch_tag(index, draft.head.author, tag)
         count += index.tags[tag].uses > 0  # a link or a hint may have outlived its tag
-    room = len(out) - count - MOST_COINED
+    room = len(out) - count
+    for proposed in work.proposed[: work.draft[0].proposed]:
+        room -= proposed.origin != LEXICON
     for proposed in work.proposed[: work.draft[0].proposed]:
         room -= proposed.origin == LEXICON
-        if count < len(out) and (proposed.origin != LEXICON or room >= 0):
+        if proposed.origin != LEXICON or room >= 0:
             out[count] = proposed
             count += 1
     for place in range(count, len(out)):

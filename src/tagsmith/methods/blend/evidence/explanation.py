@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from tagsmith.jit import kernel
+from tagsmith.methods.blend.evidence.source import COMMUNITY
 from tagsmith.methods.blend.index.encoding import Encoded
 from tagsmith.methods.blend.index.indexer import Indexer
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.terms import TAG, key_of, slot_of
 from tagsmith.post import Post
-from tagsmith.posts.constants import NO_TAG, SECONDS_A_DAY
+from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array, Record
 
 NEWEST = 2000  # of a word's or a tag's posts, enough to tell what it goes with
@@ -30,8 +31,9 @@ class Explanation:
     @cached_property
     def rows(self) -> Array:
         """The tag's posts, oldest first. A new tag has none."""
-        is_new = (tag := self.candidate["tag"]) == NO_TAG
-        return np.zeros(0, np.uint32) if is_new else posts_with(self.indexer.index, tag)
+        if self.candidate["origin"] != COMMUNITY:
+            return np.zeros(0, np.uint32)
+        return posts_with(self.indexer.index, self.candidate["tag"])
 
     @cached_property
     def days_ago(self) -> Array:

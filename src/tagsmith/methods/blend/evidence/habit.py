@@ -71,8 +71,8 @@ SOURCE = Source(
         "top_habit": Signal(10),
     },
     gathered={
-        "habit": Signal(100, priority=15),  # the share of their posts that have it
-        "fresh_habit": Signal(100, priority=0.5),
+        "habit": Signal(100, priority=8),  # the share of their posts that have it
+        "fresh_habit": Signal(100, priority=1.3),
         "own_idle": Signal(1 / MINUTES),  # since they last used it
     },
     prepare=_prepare,

@@ -21,7 +21,7 @@ from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.letters import may_be_tag, tags_spelled
 from tagsmith.support.arrays import Array, Record
 
-PRIORITY = 0.5  # of a match's score, in the shortlist
+PRIORITY = 0.75  # of a match's score, in the shortlist
 SURELY_GRAVE = 0.9  # from here on, no cheerful tag is proposed
 MOST_FURTHER = 4  # of the entries that a caller lists, where the words suggest many
 

@@ -2,9 +2,8 @@
 
 MOST_KNOWN, MOST_FROM_LEXICON, MOST_COINED = 40, 8, 8
 MOST_CANDIDATES = 64  # that any method may ask for; each needs a bit of one number
-MOST_PROPOSED = (
-    2 * MOST_FROM_LEXICON + MOST_COINED
-)  # the lexicon gets more where few tags are known
+MOST_IN_SERIES = 2  # they take the lexicon's places, and it takes more where few tags are known
+MOST_PROPOSED = 2 * MOST_FROM_LEXICON + MOST_COINED + MOST_IN_SERIES
 LONGEST_WINDOW = 200  # the most posts that are read for one term
 NEIGHBOURS = 20
 LONGEST_PHRASE = 12  # tokens; in a script without spaces, each character is one

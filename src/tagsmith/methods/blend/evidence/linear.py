@@ -27,7 +27,7 @@ from tagsmith.support.arrays import Array, Record
 from tagsmith.text import scanner
 
 LEADING_BY_SHARE = 4.0  # what a share counts in a lane's lead, where a weight counts 1
-BY_LEAD, LEAST_LEAD = 0.12, 0.3  # what a lead adds to its tag's priority, if it is worth any
+BY_LEAD, LEAST_LEAD = 0.07, 0.25  # what a lead adds to its tag's priority, if it is worth any
 SMOOTHING = 0.01
 LEAST_LIFT = 3  # how many times likelier a word must make the tag, to be named
 LEAST_SHARE = 0.15  # of the word's posts that must have the tag

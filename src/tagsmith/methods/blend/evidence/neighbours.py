@@ -88,9 +88,9 @@ SOURCE = Source(
         "top_neighbours": Signal(10),
     },
     gathered={
-        "by_neighbours": Signal(50, priority=2.5),
+        "by_neighbours": Signal(50, priority=1),
         "by_fresh_neighbours": Signal(200, priority=2.5),
-        "by_own_neighbours": Signal(50, priority=2.5),
+        "by_own_neighbours": Signal(50, priority=20),
         "nearest_neighbour": Signal(10),
     },
     gather=_gather,

@@ -3,7 +3,14 @@
 from typing import Any
 
 from tagsmith.jit import clear, inline
-from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON, Draft, Signal, Source
+from tagsmith.methods.blend.evidence.source import (
+    COMMUNITY,
+    LEXICON,
+    SERIES,
+    Draft,
+    Signal,
+    Source,
+)
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.methods.blend.index.names import GRAM, gram_at
 from tagsmith.support.arrays import Array
@@ -28,6 +35,8 @@ def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
             out.letters = name.letters
         elif candidate.origin == LEXICON:
             work.signals[i].letters = draft.entries[candidate.entry].letters
+        elif candidate.origin == SERIES:
+            work.signals[i].letters = index.names[candidate.tag].letters  # as the last had
         else:
             letters = tokens[candidate.last].last_letter - tokens[candidate.first].first_letter
             work.signals[i].letters = letters

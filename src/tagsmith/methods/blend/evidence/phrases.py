@@ -27,7 +27,7 @@ from tagsmith.text import scanner
 
 MOST_SPELLED_WORDS = 6
 MOST_REPEATS = 2  # that count; few examples have more
-SPELLED_PRIORITY = 2.5
+SPELLED_PRIORITY = 1.0
 SPELLED = "spelled in your draft"
 
 # Consecutive words of the draft, as a possible tag.

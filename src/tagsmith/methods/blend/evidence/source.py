@@ -12,7 +12,7 @@ from tagsmith.support.arrays import Array, Record, record
 if TYPE_CHECKING:
     from tagsmith.methods.blend.evidence.explanation import Explanation
 
-COMMUNITY, LEXICON, OWN_WORDS = range(3)  # where a candidate comes from
+COMMUNITY, LEXICON, OWN_WORDS, SERIES = range(4)  # where a candidate comes from
 NONE = -1
 MINUTES = 600.0  # the unit of ages
 CANDIDATE = record(
@@ -20,12 +20,12 @@ CANDIDATE = record(
     tag="i4",  # or NO_TAG
     entry="i4",  # in the lexicon, or NO_ENTRY
     place="i4",  # of its evidence, for a tag of the community's
-    origin="i2",
-    match="i2",  # among the draft's, or NONE
+    number="i4",  # a year or the next in a series, to write in place of the tag's own, or 0
+    origin="i1",
+    match="i1",  # among the draft's, or NONE
     phrase="i2",  # that spells it, or NONE
     first="i2",  # that phrase's tokens
     last="i2",
-    year="i2",  # to write in place of the tag's own, or 0
 )
 
 
@@ -105,6 +105,6 @@ def propose(work: Any, origin: int, letter_hash: int) -> Record:
 @inline
 def start_candidate(candidate: Record, origin: int, letter_hash: int) -> None:
     """With nothing else known of it."""
-    candidate.origin, candidate.letter_hash, candidate.year = origin, letter_hash, 0
+    candidate.origin, candidate.letter_hash, candidate.number = origin, letter_hash, 0
     candidate.tag, candidate.entry = NO_TAG, NO_ENTRY
     candidate.place = candidate.match = candidate.phrase = candidate.first = candidate.last = NONE

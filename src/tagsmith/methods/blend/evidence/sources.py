@@ -17,6 +17,7 @@ from tagsmith.methods.blend.evidence import (
     neighbours,
     overlap,
     phrases,
+    series,
     subjects,
     topicality,
     trends,
@@ -25,7 +26,7 @@ from tagsmith.methods.blend.evidence import (
 from tagsmith.methods.blend.evidence.source import Signal
 from tagsmith.support.arrays import in_whole_lines, record
 
-# In the order of their reasons, the most telling first.
+# In the order of their reasons, the most telling first. One may read what those before it wrote.
 SOURCES = [
     phrases.SOURCE,
     habit.SOURCE,
@@ -33,6 +34,7 @@ SOURCES = [
     linear.SOURCE,
     lexicon.SOURCE,
     neighbours.SOURCE,
+    series.SOURCE,
     trends.SOURCE,
     calendar.SOURCE,
     history.SOURCE,

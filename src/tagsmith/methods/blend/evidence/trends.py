@@ -80,7 +80,7 @@ SOURCE = Source(
         "posts_today": Signal(),
         "posts_lately": Signal(),  # in two months. After a gap of years, there are few.
     },
-    gathered={"trend": Signal(100, priority=1), "fresh_trend": Signal(100, priority=1)},
+    gathered={"trend": Signal(100, priority=2), "fresh_trend": Signal(100, priority=0.8)},
     of_candidate={
         # Decayed uses, and decayed first uses by an author, as of the newest post.
         **dict.fromkeys(["hour", "day", "ten_days", "two_months", "adoption"], Signal(3)),

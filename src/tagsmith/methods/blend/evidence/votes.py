@@ -99,18 +99,20 @@ def _reason(about: Explanation) -> str | None:
 
 SOURCE = Source(
     gathered={
-        "by_words": Signal(100, priority=0.5),
+        "by_words": Signal(100),
         "best_word": Signal(30),
-        "by_pairs": Signal(50, priority=0.5),
+        "by_pairs": Signal(50, priority=0.1),
         "best_pair": Signal(20),
-        "by_tag_words": Signal(50, priority=0.5),
-        "best_tag_word": Signal(20),
+        "by_tag_words": Signal(50, priority=0.15),
+        "best_tag_word": Signal(20, priority=0.1),
         "by_typed_tags": Signal(100, priority=2.5),
         "best_typed_tag": Signal(50),
-        "by_concepts": Signal(50, priority=0.5),
-        "by_fresh_posts": Signal(300),
-        "by_telling_terms": Signal(200),  # which are rare in the language at large too
-        "best_telling_term": Signal(50),
+        "by_concepts": Signal(50),
+        "by_fresh_posts": Signal(300, priority=0.7),
+        "by_telling_terms": Signal(
+            200, priority=0.4
+        ),  # which are rare in the language at large too
+        "best_telling_term": Signal(50, priority=0.6),
     },
     draft_fields={"voters": "i8"},
     evidence_fields={"voter": "i4", "vote": "f4"},  # the last term to vote, and what it has given

@@ -54,7 +54,7 @@ ROWS_AT_ONCE = 2000
 LINKS_A_POST = 2 * ROWS * MOST_TERMS  # the most by which one post can grow `links`
 PROFILE_GROWTH = 0.25  # authors' profiles are found again after this share of new posts
 # The fields of `Index` with a row for each.
-BY_TAG = ("tags", "names", "learned", "tag_profiles", "tag_vectors")
+BY_TAG = ("tags", "names", "numbered", "learned", "tag_profiles", "tag_vectors")
 
 
 class TermScratch(NamedTuple):
@@ -189,7 +189,7 @@ class Indexer:
             tag_grams=grown(self.index.tag_grams, end),
         )
         names = index.names[first : len(keys)]
-        describe_names(letters, offsets, start, names, index.tag_grams)
+        describe_names(letters, offsets, start, names, index.numbered[first:], index.tag_grams)
         entries = self.lexicon.numbers_of(names["letter_hash"])
         names["entry"] = entries if self._uses_entries else NO_ENTRY
         self._named_tags, self._named_letters = len(keys), end

@@ -54,6 +54,8 @@ TAG_NAME = record(
     letters="i2",
     year="i2",  # four digits that may be a year, or two at its end, or -1
 )
+# The same, of the number that it ends in. One that has none is all zeros.
+TAG_NUMBER = record(stem_hash="i8", number="i4", digits="u1")
 # What the linear model has learned of a tag. Unlike the rest, it does not derive from the table.
 TAG_WEIGHTS = record(
     code="u4",
@@ -95,6 +97,7 @@ class Index(NamedTuple):
     post_tags: Array
     tags: Array  # by the vocabulary's number
     names: Array  # the same
+    numbered: Array  # the same
     learned: Array  # the same
     tag_profiles: Array  # the same: the sum of its authors'
     tag_vectors: Array  # the same: the sum of its posts'
@@ -109,7 +112,7 @@ def empty_index() -> Index:
     """With room for nothing."""
     totals = np.zeros(1, TOTALS)
     totals["postings"] = totals["links"] = 1  # so that 0 can mean none
-    kinds = (TERM, "u4", ROW, POST, "f4", "i4", "u4", TAG_COUNTS, TAG_NAME, TAG_WEIGHTS)
+    kinds = (TERM, "u4", ROW, POST, "f4", "i4", "u4", TAG_COUNTS, TAG_NAME, TAG_NUMBER, TAG_WEIGHTS)
     vectors = ("f4", WIDTH), ("i4", DIMENSIONS), ("f4", WIDTH)
     growing = [np.zeros(1, kind) for kind in (*kinds, *vectors, "u2", "u4")]
     fixed = np.zeros(1 << FILTER_BITS - 3, np.uint8), np.zeros(LANES, np.float32)

@@ -107,7 +107,7 @@ def _pack_tags(index: Index, new: Renumbering, arrays: dict[str, Array]) -> None
     counts["first_row"] = new.rows[counts["first_row"]].clip(0)
     learned["code"] = code_of(np.arange(len(tags)), learned["code"] % LANES)
     is_unused = counts["uses"] == 0  # posts have it only past their `MOST_TAGS`
-    for name in set(BY_TAG) - {"names"}:
+    for name in set(BY_TAG) - {"names", "numbered"}:
         arrays[name].view(np.uint8).reshape(len(tags), -1)[is_unused] = 0
     arrays["tag_filter"] = np.zeros_like(index.tag_filter)
     arrays["by_letters"] = letter_table(names, arrays["tag_filter"])

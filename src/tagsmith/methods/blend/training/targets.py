@@ -4,7 +4,7 @@ import numpy as np
 
 from tagsmith.jit import kernel
 from tagsmith.methods.blend.evidence.candidates import Candidates
-from tagsmith.methods.blend.evidence.source import COMMUNITY, LEXICON
+from tagsmith.methods.blend.evidence.source import LEXICON, OWN_WORDS
 from tagsmith.methods.blend.ranker.gradients import Examples
 from tagsmith.methods.blend.training.examples import GRAVE_COST, STRAY_COST, Drafts
 from tagsmith.methods.protocol import NO_TAG
@@ -32,7 +32,7 @@ def set_targets(examples: Examples, drafts: Drafts, out: Candidates) -> None:
 def _costs(of_drafts: Array, out: Candidates) -> Array:
     """Of each candidate, if it is wrong. Only the draft's own words never embarrass."""
     origins, of_lexicon = out.found["origin"], np.where(of_drafts == GRAVE_COST, COMMON_COST, 1)
-    costs = np.select([origins == COMMUNITY, origins == LEXICON], [of_drafts, of_lexicon], 1)
+    costs = np.select([origins == OWN_WORDS, origins == LEXICON], [1, of_lexicon], of_drafts)
     is_flood = out.has("flooding") & ~out.has("earlier_authors")
     is_flood &= ~out.has("own_uses") & ~out.has("is_founding")
     return np.maximum(costs, STRAY_COST * is_flood)
@@ -64,7 +64,7 @@ def _mark_right(found: Array, answers: Array, bounds: Array, targets: Array) -> 
         for answer in answers[bounds[i] : bounds[i + 1]]:
             for place in range(found.shape[1]):
                 candidate = found[i, place]
-                is_by_number = min(candidate.tag, answer.tag) != NO_TAG and not candidate.year
+                is_by_number = min(candidate.tag, answer.tag) != NO_TAG and not candidate.number
                 if is_by_number and candidate.tag != answer.tag:
                     continue
                 if candidate.letter_hash == answer.letter_hash:

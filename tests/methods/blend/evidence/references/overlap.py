@@ -11,7 +11,7 @@ def of_candidate(case, tag):
         "" if tag.is_new else "".join("x" if g in in_draft else " " for g in _grams(tag.letters))
     )
     return {
-        "letters": len(tag.letters),
+        "letters": len(tag.follows or tag.letters),
         "overlap": shared.count("x") / max(len(shared), 1),
         "longest_overlap": max(map(len, shared.split()), default=0),
     }
