@@ -44,7 +44,7 @@ ACCOUNTS, ACCOUNT_EXAMPLES = 60, 100
 WRITERS = [(0, 40, 500), (1, 30, 50), (10, 30, 100), (100, 20, 200), (1000, 6, 500)]
 FOREIGN = 600  # real posts of each file that the others get as off-topic drafts, at most
 LEAST_WORDS = 3
-PASSES, RATE, DECAY = 8, 0.004, 0.05  # the decay of the weights steadies guesses in odd cases
+PASSES, RATE, DECAY = 12, 0.004, 0.05  # the decay of the weights steadies guesses in odd cases
 
 
 def all_scenarios(

@@ -43,7 +43,7 @@ from tagsmith.posts.table import PostTable
 from tagsmith.support.state import State
 from tagsmith.text.keys import tag_key
 
-PASSES, TUNING_RATE = 2, 0.004
+PASSES, TUNING_RATE = 2, 0.003
 # Of the way back from the tuned ranker. The starter knows of all that this community hasn't yet
 # shown, such as a new subject, and tuning alone would unlearn it.
 BACK_TO_STARTER = 0.4
@@ -66,7 +66,7 @@ class Blend:
 
     Settings: ClassVar[type[BlendSettings]] = BlendSettings
     IS_CALIBRATED = KNOWS_TAGS = True
-    DRAFTS_AT_ONCE = 1024  # the steps in Python cost much for each call, and little for each draft
+    DRAFTS_AT_ONCE = 2048  # the steps in Python cost much for each call, and little for each draft
     CANDIDATES = limits.MOST_KNOWN + limits.MOST_FROM_LEXICON + limits.MOST_COINED
     SIGNALS: ClassVar[list[str]] = [
         f"{name}/{signal.revision}"

@@ -39,7 +39,7 @@ def test_the_compiled_network_and_its_gradient_agree_with_the_formulas():
         return 1 / (1 + np.exp(-(hidden @ w2 + b2)[..., 0]))
 
     now = probabilities(*ranker.parameters)  # a cost is a weight, which has no gradient
-    costs = 1 + (examples.costs - 1) * now**2 / (now**2 + COSTLY**2)
+    costs = 1 + (examples.costs - 1) * now**4 / (now**4 + COSTLY**4)
 
     def loss(parameters):
         p = probabilities(*parameters)

@@ -28,7 +28,7 @@ from tagsmith.methods.blend.index.terms import AUTHOR, WEIGHTED, is_of, key_of, 
 from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array, Record
 
-LEARNING_RATE = 18.0
+LEARNING_RATE = 23.0
 SLOWING = 0.33  # a term's steps shrink with this power of its posts
 REVIEW_STEP = 0.6
 # An author may have so many of everyone's latest posts, and one more for each of a day or more ago.

@@ -17,7 +17,7 @@ LANE_BITS = 7
 LANES = 1 << LANE_BITS
 ROWS = LANES // WIDTH
 POSTS_A_ROW = 12  # a term needs so many before it doubles
-FIRM = 1.5  # a link whose share is under so many newcomers' gives way to one
+FIRM = 1.2  # a link whose share is under so many newcomers' gives way to one
 AHEAD = 10  # terms whose links are being loaded while one's are read
 LANE_NUMBERS = np.arange(LANES, dtype=np.uint32).reshape(ROWS, WIDTH)
 

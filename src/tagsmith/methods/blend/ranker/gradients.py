@@ -21,7 +21,7 @@ from tagsmith.methods.blend.ranker.network import (
 from tagsmith.support.arrays import Array
 
 ORDER_WEIGHT = 6.0  # of getting a draft's order right, beside each probability
-COSTLY = 0.06  # a wrong tag that is less likely is never recommended, so its cost fades
+COSTLY = 0.075  # a wrong tag that is less likely is never recommended, so its cost fades
 
 
 class Examples(NamedTuple):
@@ -99,7 +99,8 @@ def _errors(targets: Array, costs: Array, worth: float, output: Array, out: Arra
     for i, target in enumerate(targets):
         p = output[i]
         order = (1 - p) * (p * rights / total - target)
-        cost = 1 + (costs[i] - 1) * p * p / (p * p + COSTLY * COSTLY)
+        odds = p * p / (COSTLY * COSTLY)
+        cost = 1 + (costs[i] - 1) * odds * odds / (odds * odds + 1)
         out[i] = cost * (p - target) + ORDER_WEIGHT * worth * order
 
 

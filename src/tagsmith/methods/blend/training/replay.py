@@ -116,7 +116,7 @@ def _strides(
     while rows.start < len(table):  # the last has only reviews
         # Earlier posts again, or the linear model would know the latest weeks alone. Early in a
         # large table, little of that would last.
-        reviews = int(len(rows) * max((rows.stop / len(table)) ** 2, rows.stop < MANY_POSTS))
+        reviews = int(len(rows) * max((rows.stop / len(table)) ** 3, rows.stop < MANY_POSTS))
         again = rng.integers(0, max(rows.stop, 1), reviews).tolist()
         rows = range(len(table))[rows.stop :][: min(max(rows.stop // 10, 20), ROWS_AT_ONCE)]
         due = slice(*plan.moments.searchsorted([rows.start, rows.stop]))

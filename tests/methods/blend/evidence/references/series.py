@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from methods.blend.evidence.plain import letters_of
 from methods.blend.evidence.references import habit, neighbours
 
-from tagsmith.methods.blend.evidence.series import DRIFT, LONGEST_STEP
+from tagsmith.methods.blend.evidence.series import DRIFT, LONGEST_STEP, MOST_NUMBERED
 from tagsmith.posts.constants import SECONDS_A_DAY
 
 
@@ -20,11 +20,13 @@ def of_candidate(case, tag):
 @cache
 def _best_series(case):
     """Its sums, and the letters of what comes next."""
-    series = defaultdict(dict)
+    series, numbered = defaultdict(dict), {}
     for post in habit._own(case)[: habit.WINDOW]:
         for key in post.tags:
             if parts := re.fullmatch(r"(.*\D)(\d{1,5})", letters_of(key)):
-                series[parts[1]].setdefault(key, (post.clock, parts[2]))
+                numbered.setdefault(key, (parts[1], post.clock, parts[2]))
+    for key, (stem, *use) in list(numbered.items())[:MOST_NUMBERED]:
+        series[stem][key] = use
     found = [({}, {})]
     for stem, uses in series.items():
         if following := len(uses) > 1 and _following(case, stem, uses):
