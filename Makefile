@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # These run again with every index checked.
-KERNEL_TESTS = tests/methods/blend tests/lexicon tests/text/test_scanner.py tests/model_file
+KERNEL_TESTS = tests/methods/blend tests/lexicon tests/text/test_scanner.py tests/model_file tests/ranking
 
 # For test-lowest and test-newest, which each make an environment of their own.
 ENVIRONMENTS ?= build

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, Self, TypedDict, TypeVar, Unpack, cast
 
 from tagsmith.counts import TagCount, count_tags
@@ -47,7 +47,7 @@ from tagsmith.sources import as_posts
 from tagsmith.suggestion import Suggestion
 from tagsmith.support.locks import uncollected
 from tagsmith.support.state import State
-from tagsmith.support.threads import cores
+from tagsmith.support.threads import cores, shared_out
 from tagsmith.text.hashtags import find_hashtags
 from tagsmith.text.keys import tag_key
 from tagsmith.text.platforms import platform_named
@@ -225,13 +225,7 @@ class Recommender:
     def shared_out(self, drafts: list[T]) -> list[list[T]]:
         """Lists for the cores to take in turn. Longer ones cost less for each draft."""
         most = getattr(self._scorer, "DRAFTS_AT_ONCE", DRAFTS_AT_ONCE)
-        count = cores() * (len(drafts) // (cores() * most) + 1)
-        size = max(math.ceil(len(drafts) / count), DRAFTS_AT_ONCE)
-        # The first are shorter, or all threads would want the GIL at the same moments.
-        is_long = len(drafts) > cores() * DRAFTS_AT_ONCE
-        firsts = [size * n * (n + 1) // (2 * cores()) for n in range(cores() if is_long else 1)]
-        starts = [*firsts, *range(firsts[-1] + size, len(drafts), size), len(drafts)]
-        return [drafts[start:end] for start, end in pairwise(starts) if start < end]
+        return shared_out(drafts, DRAFTS_AT_ONCE, most)
 
     def complete(
         self,

@@ -1,6 +1,8 @@
 import numba
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tagsmith.jit import quick_exp, quick_log
 from tagsmith.jit.decorators import checksum_of_sources
@@ -17,7 +19,7 @@ from tagsmith.jit.simd import (
     where,
 )
 from tagsmith.support.arrays import aligned_zeros
-from tagsmith.support.threads import ahead
+from tagsmith.support.threads import ahead, shared_out
 
 
 def test_quick_exp_is_near_and_stays_finite():
@@ -72,6 +74,13 @@ def test_ahead_keeps_the_order_and_passes_errors_on():
     assert list(ahead(iter(range(50)))) == list(range(50))
     with pytest.raises(ZeroDivisionError):
         list(ahead(1 / n for n in (2, 1, 0)))
+
+
+@given(st.integers(0, 3000), st.integers(1, 9), st.integers(10, 500))
+def test_items_are_shared_out_in_order_and_within_the_limits(count, least, most):
+    parts = shared_out(list(range(count)), least, most)
+    assert [item for part in parts for item in part] == list(range(count))
+    assert all(least <= len(part) <= most for part in parts[:-1]) and all(parts)
 
 
 def test_an_edit_in_any_subfolder_of_the_kernels_sources_changes_their_names(tmp_path):

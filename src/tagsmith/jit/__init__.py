@@ -1,7 +1,7 @@
 """What compiled code is written with. See docs/architecture.md."""
 
 from tagsmith.jit.decorators import in_turn, inline, kernel
-from tagsmith.jit.maths import Float, quick_exp, quick_log
+from tagsmith.jit.maths import Float, dot, quick_exp, quick_log
 from tagsmith.jit.references import lightened
 from tagsmith.jit.simd import prefetch
 from tagsmith.jit.spans import clear, viewed
@@ -9,6 +9,7 @@ from tagsmith.jit.spans import clear, viewed
 __all__ = [
     "Float",
     "clear",
+    "dot",
     "in_turn",
     "inline",
     "kernel",

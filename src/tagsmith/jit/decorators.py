@@ -41,7 +41,7 @@ _OPTIONS = {
 }
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
+class _Announcer(event.Listener):
     """Says once why the first run is slow."""
 
     has_spoken = False

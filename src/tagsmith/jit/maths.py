@@ -1,10 +1,11 @@
-"""Approximate functions that vectorise, for compiled code."""
+"""Functions that vectorise, for compiled code."""
 
 from typing import Any
 
 import numpy as np
 
 from tagsmith.jit.decorators import inline
+from tagsmith.support.arrays import Array
 
 Float = float | np.floating[Any]  # compiled code keeps to 32 bits where it is told to
 
@@ -28,3 +29,12 @@ def quick_log(x: Float) -> np.float32:
     curve = np.float32(0.222631) - rest * np.float32(0.056929)
     curve = np.float32(0.997249) + rest * (rest * curve - np.float32(0.469804))
     return np.float32(np.float32((bits >> 23) - 127) * np.float32(0.693147) + rest * curve)
+
+
+@inline
+def dot(a: Array, b: Array) -> np.float32:
+    """Of two vectors of any types, as far as the first goes."""
+    total = np.float32(0)
+    for at in range(len(a)):
+        total += np.float32(a[at]) * np.float32(b[at])
+    return total

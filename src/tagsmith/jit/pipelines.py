@@ -27,7 +27,7 @@ _UNUSED_PASSES = {
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
-class _LightenArguments(FunctionPass):  # type: ignore[misc]
+class _LightenArguments(FunctionPass):
     """As if the function began with `a = lightened(a)` for each argument."""
 
     _name = "tagsmith_lighten_arguments"
@@ -48,7 +48,7 @@ class _LightenArguments(FunctionPass):  # type: ignore[misc]
         return True
 
 
-class _InlineCompiler(CompilerBase):  # type: ignore[misc]
+class _InlineCompiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [each for each in manager.passes if each[0].__name__ not in _UNUSED_PASSES]
@@ -69,7 +69,7 @@ class KernelCompiler(_InlineCompiler):
             return super().compile_extra(function)
 
 
-class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
+class _Unfinished(JITCodeLibrary):
     """Code that is only ever linked into a kernel, and optimised and translated there."""
 
     def _optimize_final_module(self) -> None:

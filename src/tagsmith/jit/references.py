@@ -10,33 +10,33 @@ from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, mod
 from tagsmith.jit.spans import Span, parts_of, short_name, span_of
 
 
-class _Reference(types.Type):  # type: ignore[misc]
+class _Reference(types.Type):
     def __init__(self, target: Any) -> None:
         self.target = target
         super().__init__(f"{target.instance_class.__name__}_{short_name(target)}")
 
 
 @register_model(_Reference)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
+class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Reference) -> None:
         super().__init__(manager, kind, cgutils.voidptr_t)
 
 
 @infer_getattr
-class _Fields(AttributeTemplate):  # type: ignore[misc]
+class _Fields(AttributeTemplate):
     key = _Reference
 
     def generic_resolve(self, kind: _Reference, name: str) -> Any:
         return dict(zip(kind.target.fields, kind.target, strict=True)).get(name)
 
 
-@lower_getattr_generic(_Reference)  # type: ignore[untyped-decorator]
+@lower_getattr_generic(_Reference)
 def _field(context: Any, builder: Any, kind: _Reference, value: Any, name: str) -> Any:
     fields = builder.bitcast(value, context.get_value_type(kind.target).as_pointer())
     return builder.load(cgutils.gep_inbounds(builder, fields, 0, kind.target.fields.index(name)))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def lightened(typing_context: Any, kind: Any) -> Any:
     """An array as a span, and a named tuple as a reference that lasts until the caller returns."""
 

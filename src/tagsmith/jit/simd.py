@@ -23,14 +23,14 @@ Vector = Any
 _PLACES = ir.VectorType(cgutils.int32_t, WIDTH)
 
 
-class _Vector(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):
     def __init__(self, item: Any) -> None:
         self.item = item
         super().__init__(f"vector({item})")
 
 
 @register_model(_Vector)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
+class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Vector) -> None:
         item = manager.lookup(kind.item).get_value_type()
         super().__init__(manager, kind, ir.VectorType(item, WIDTH))
@@ -58,7 +58,7 @@ def where(condition: Vector, yes: Vector, no: Vector) -> Vector:
     _only_compiled()
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def bits_of(typing_context: Any, condition: Any) -> Any:
     """A number whose bit i is set where the condition holds in place i."""
 
@@ -68,13 +68,13 @@ def bits_of(typing_context: Any, condition: Any) -> Any:
     return types.int64(condition), emit
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def count_bits(typing_context: Any, number: Any) -> Any:
     """Those that are set."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def as_float_vector(typing_context: Any, whole: Any) -> Any:
     """The values of signed whole numbers."""
 
@@ -84,7 +84,7 @@ def as_float_vector(typing_context: Any, whole: Any) -> Any:
     return _Vector(types.float32)(whole), emit
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def sum_of(typing_context: Any, floats: Any) -> Any:
     """Of a vector's."""
 
@@ -98,7 +98,7 @@ def sum_of(typing_context: Any, floats: Any) -> Any:
     return types.float32(floats), emit
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def add_pair_products(typing_context: Any, total: Any, pairs: Any, shorts: Any, at: Any) -> Any:
     """Each of `pairs` is two 16-bit numbers. Add its dot product with `shorts[at : at + 2]`."""
 
@@ -115,7 +115,7 @@ def add_pair_products(typing_context: Any, total: Any, pairs: Any, shorts: Any, 
     return total(total, pairs, shorts, types.intp), emit
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Start loading `array[index]`, so that many cache misses are waited for at once."""
 
@@ -163,26 +163,26 @@ type_callable(spread)(lambda _: lambda number: _Vector(number))
 type_callable(where)(lambda _: lambda condition, yes, no: _first_vector(yes, no))
 
 
-@lower_builtin(load, types.Any)  # type: ignore[untyped-decorator]
-@lower_builtin(load, types.Any, types.Integer)  # type: ignore[untyped-decorator]
+@lower_builtin(load, types.Any)
+@lower_builtin(load, types.Any, types.Integer)
 def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     size = signature.return_type.item.bitwidth // 8
     return builder.load(_address(context, builder, signature.args[0], *values), align=size)
 
 
-@lower_builtin(store, types.Any, types.Integer, _Vector)  # type: ignore[untyped-decorator]
+@lower_builtin(store, types.Any, types.Integer, _Vector)
 def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     size = signature.args[2].item.bitwidth // 8
     builder.store(values[2], _address(context, builder, signature.args[0], *values[:2]), align=size)
     return context.get_dummy_value()
 
 
-@lower_builtin(spread, types.Number)  # type: ignore[untyped-decorator]
+@lower_builtin(spread, types.Number)
 def _spread(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _as_vector(context, builder, values[0], signature.args[0], signature.return_type)
 
 
-@lower_builtin(where, _Vector, types.Any, types.Any)  # type: ignore[untyped-decorator]
+@lower_builtin(where, _Vector, types.Any, types.Any)
 def _where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     choices = zip(values[1:], signature.args[1:], strict=True)
     return builder.select(

@@ -23,7 +23,7 @@ from numba.extending import (
 )
 
 
-class Span(types.IterableType):  # type: ignore[misc]
+class Span(types.IterableType):
     """The type of a contiguous array."""
 
     def __init__(self, dtype: Any, ndim: int = 1) -> None:
@@ -39,21 +39,21 @@ class Span(types.IterableType):  # type: ignore[misc]
         return _Iterator(self)
 
 
-class _Iterator(types.SimpleIteratorType):  # type: ignore[misc]
+class _Iterator(types.SimpleIteratorType):
     def __init__(self, span: Span) -> None:
         self.span = span
         super().__init__(f"iter_{span}", span.item)
 
 
 @register_model(Span)
-class _SpanModel(models.StructModel):  # type: ignore[misc]
+class _SpanModel(models.StructModel):
     def __init__(self, manager: Any, kind: Span) -> None:
         shape = types.UniTuple(types.intp, kind.ndim)
         super().__init__(manager, kind, [("data", types.CPointer(kind.dtype)), ("shape", shape)])
 
 
 @register_model(_Iterator)
-class _IteratorModel(models.StructModel):  # type: ignore[misc]
+class _IteratorModel(models.StructModel):
     def __init__(self, manager: Any, kind: _Iterator) -> None:
         super().__init__(manager, kind, [("span", kind.span), ("at", types.CPointer(types.intp))])
 
@@ -83,7 +83,7 @@ def span_of(context: Any, builder: Any, kind: Span, data: Any, shape: list[Any])
     return span
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def viewed(typing_context: Any, whole: Any, number: Any) -> Any:
     """The bytes of a record or a span, as a span of numbers such as `np.float32`."""
     kind = Span(number.instance_type)
@@ -97,7 +97,7 @@ def viewed(typing_context: Any, whole: Any, number: Any) -> Any:
     return kind(whole, number), emit
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def clear(typing_context: Any, whole: Any) -> Any:
     """Set all the bytes of a record or a span to zero."""
 
@@ -119,7 +119,7 @@ def _indexes(index: Any) -> list[Any]:
 
 
 @infer_global(operator.getitem)
-class _Reading(AbstractTemplate):  # type: ignore[misc]
+class _Reading(AbstractTemplate):
     prefer_literal = True
 
     def generic(self, arguments: Any, _: Any) -> Any:
@@ -136,7 +136,7 @@ class _Reading(AbstractTemplate):  # type: ignore[misc]
 
 
 @infer_global(operator.setitem)
-class _Writing(AbstractTemplate):  # type: ignore[misc]
+class _Writing(AbstractTemplate):
     prefer_literal = True
 
     def generic(self, arguments: Any, _: Any) -> Any:
@@ -175,26 +175,26 @@ def _item_at(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any])
     return context.unpack_value(builder, kind, data)
 
 
-@lower_builtin(len, Span)  # type: ignore[untyped-decorator]
+@lower_builtin(len, Span)
 def _length(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.extract_value(values[0], [1, 0])
 
 
-@lower_builtin(operator.getitem, Span, types.Integer)  # type: ignore[untyped-decorator]
-@lower_builtin(operator.getitem, Span, types.BaseTuple)  # type: ignore[untyped-decorator]
+@lower_builtin(operator.getitem, Span, types.Integer)
+@lower_builtin(operator.getitem, Span, types.BaseTuple)
 def _get(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     found = _locate(context, builder, signature.args, values)
     return _item_at(context, builder, signature.return_type, *found)
 
 
-@lower_builtin(operator.setitem, Span, types.Any, types.Any)  # type: ignore[untyped-decorator]
+@lower_builtin(operator.setitem, Span, types.Any, types.Any)
 def _set(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data, _ = _locate(context, builder, signature.args, values)
     context.pack_value(builder, signature.args[2], values[2], data)
     return context.get_dummy_value()
 
 
-@lower_builtin(operator.getitem, Span, types.SliceType)  # type: ignore[untyped-decorator]
+@lower_builtin(operator.getitem, Span, types.SliceType)
 def _slice(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data, (size, *rest) = parts_of(context, builder, signature.args[0], values[0])
 
@@ -210,14 +210,14 @@ def _slice(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return span_of(context, builder, signature.return_type, data, shape)
 
 
-@lower_builtin("getiter", Span)  # type: ignore[untyped-decorator]
+@lower_builtin("getiter", Span)
 def _iterate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     at = cgutils.alloca_once_value(builder, cgutils.intp_t(0))
     return cgutils.make_anonymous_struct(builder, [values[0], at])
 
 
-@lower_builtin("iternext", _Iterator)  # type: ignore[untyped-decorator]
-@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
+@lower_builtin("iternext", _Iterator)
+@iternext_impl(RefType.UNTRACKED)
 def _next(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
     kind, (span, place) = signature.args[0].span, cgutils.unpack_tuple(builder, values[0], 2)
     (data, (size, *rest)), at = parts_of(context, builder, kind, span), builder.load(place)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagsmith.jit import inline, kernel, prefetch
+from tagsmith.jit import dot, inline, kernel, prefetch
 from tagsmith.jit.simd import WIDTH, as_float_vector, load, spread, store
 from tagsmith.lexicon.tables import DIMENSIONS, LISTED_PIECES, Tables, phrase_key, phrase_slot
 from tagsmith.lexicon.words import WORD, find_words, hash_words
@@ -59,15 +59,6 @@ def embed(vectors: Array, pieces: Array, total: Array, out: Array) -> None:
     scale = np.float32(LENGTH) / np.sqrt(dot(total, total) + np.float32(1))
     for d in range(DIMENSIONS):
         out[d] = np.int32(np.rint(total[d] * scale))
-
-
-@inline
-def dot(a: Array, b: Array) -> np.float32:
-    """Of two vectors of any types."""
-    total = np.float32(0)
-    for d in range(DIMENSIONS):
-        total += np.float32(a[d]) * np.float32(b[d])
-    return total
 
 
 def vectors_of(lexicon: Tables, texts: list[str]) -> Array:

@@ -19,11 +19,10 @@ from tagsmith.methods.blend.evidence.candidates import (
     Candidates,
     Hints,
     Wanted,
-    find_candidates,
-    find_none,
     no_hints,
 )
 from tagsmith.methods.blend.evidence.explanation import Explanation
+from tagsmith.methods.blend.evidence.finding import find_candidates, find_none
 from tagsmith.methods.blend.evidence.source import OWN_WORDS
 from tagsmith.methods.blend.evidence.workspace import Workspace, fits, workspace_for
 from tagsmith.methods.blend.index.encoding import Encoded

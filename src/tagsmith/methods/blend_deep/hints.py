@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from tagsmith.jit import inline, kernel
+from tagsmith.jit import dot, inline, kernel
 from tagsmith.jit.highest import RANKED, keep_best
 from tagsmith.methods.blend.evidence.windows import TURNS
 from tagsmith.methods.blend.index.indexer import Indexer
@@ -160,7 +160,7 @@ def _compare(
                 while end and rows[end - 1] >= moments[i]:
                     end -= 1
                 _compare_posts(vectors[i], posts, rows[:end], total, out[i, place])
-                out[i, place, 4] = _dot(vectors[i], names[tags[i, place]])
+                out[i, place, 4] = dot(vectors[i], names[tags[i, place]])
 
 
 @inline
@@ -171,24 +171,16 @@ def _compare_posts(vector: Array, posts: Array, rows: Array, total: Array, out: 
     for n in range(count):
         at = len(rows) - 1 - n if n < NEWEST else (n - NEWEST) * older // (count - NEWEST)
         post = posts[rows[at]]
-        cosine = _dot(vector, post)
+        cosine = dot(vector, post)
         out[2] = max(out[2], cosine)
         density += math.exp(SOFT * cosine) / count
         for d in range(len(total)):
             total[d] += post[d]
         if n == min(count, NEWEST) - 1:
-            out[0] = _dot(vector, total) / math.sqrt(_dot(total, total) + 1e-9)
+            out[0] = dot(vector, total) / math.sqrt(dot(total, total) + 1e-9)
     if count:
-        squares = _dot(total, total)
-        out[1], out[3] = _dot(vector, total) / math.sqrt(squares + 1e-9), math.log(density) / SOFT
+        squares = dot(total, total)
+        out[1], out[3] = dot(vector, total) / math.sqrt(squares + 1e-9), math.log(density) / SOFT
         out[-2] = max(float(squares) - count, 0.0) / max(
             count * (count - 1), 1
         )  # their mean cosine
-
-
-@inline
-def _dot(a: Array, b: Array) -> np.float32:
-    total = np.float32(0)
-    for d in range(len(a)):
-        total += a[d] * b[d]
-    return total

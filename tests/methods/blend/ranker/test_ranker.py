@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tagsmith.methods.blend.ranker.gradients import COSTLY, ORDER_WEIGHT, Examples
-from tagsmith.methods.blend.ranker.network import UNIT, Parameters
+from tagsmith.methods.blend.ranker.network import LARGEST, UNIT, Parameters
 from tagsmith.methods.blend.ranker.ranker import Ranker
 
 NAMES = [f"signal {n}/1" for n in range(13)]
@@ -56,6 +56,14 @@ def test_the_compiled_network_and_its_gradient_agree_with_the_formulas():
         before = loss(moved)
         moved[changed] += 1e-7 * direction
         assert (loss(moved) - before) / 1e-7 == pytest.approx((own * direction).sum(), rel=0.01)
+
+
+def test_the_largest_signals_and_weights_do_not_overflow():
+    examples, ranker = Examples.zeros(1, 8, 2, 11), Ranker(NAMES)
+    examples.of_candidate[:], examples.counts[:] = LARGEST, 8
+    weights_0, weights_1, weights_2, *_ = ranker.parameters
+    weights_0[:], weights_1[0, 0], weights_2[0] = 100, 1 / (11 * 100 * LARGEST * UNIT), 1
+    assert ranker.probabilities(examples.inputs) == pytest.approx(1 / (1 + np.exp(-1)), rel=1e-3)
 
 
 def test_saved_weights_go_to_signals_by_name_and_revision():

@@ -51,6 +51,7 @@ def _gather(index: Index, draft: Draft, work: Any) -> None:
         top = max(top, evidence.habit)
         novelty += np.float32(index.tags[tag].first_use == post.clock) / np.float32(post.tag_count)
     out.top_habit, out.novelty, out.tags_a_post = top, share * novelty, uses / posts
+    out.habit_places = out.evidence
 
 
 def _reason(about: Explanation) -> str | None:
@@ -75,6 +76,7 @@ SOURCE = Source(
         "fresh_habit": Signal(100, priority=1.3),
         "own_idle": Signal(1 / MINUTES),  # since they last used it
     },
+    draft_fields={"habit_places": "i8"},  # their tags are among so much of the evidence
     prepare=_prepare,
     gather=_gather,
     reason=_reason,

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from tagsmith.jit import inline, prefetch
+from tagsmith.jit import dot, inline, prefetch
 from tagsmith.lexicon.tables import DIMENSIONS, NO_ENTRY
-from tagsmith.lexicon.vectors import LENGTH, dot
+from tagsmith.lexicon.vectors import LENGTH
 from tagsmith.methods.blend.evidence.source import COMMUNITY, Draft, Signal, Source
 from tagsmith.methods.blend.index.layout import Index
 from tagsmith.support.arrays import CACHE_LINE, Array

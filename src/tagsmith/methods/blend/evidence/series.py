@@ -32,9 +32,8 @@ BY_POSTS, BY_DAYS = range(limits.MOST_IN_SERIES)
 def _gather(index: Index, draft: Draft, work: Any) -> None:
     """For the one series that the author's habit and the draft's neighbours speak most for."""
     out, count = work.draft[0], 0
-    for place, evidence in enumerate(work.evidence[: out.evidence * (out.author_posts > 0)]):
-        work.chosen[count] = place
-        has_number = index.numbered[evidence.tag * (evidence.habit > 0)].number > 0
+    for place, evidence in enumerate(work.evidence[: out.habit_places]):
+        work.chosen[count], has_number = place, index.numbered[evidence.tag].number > 0
         count += (evidence.habit > 0) & has_number & (count < MOST_NUMBERED)
     for place in work.chosen[:count]:
         _consider(index, draft, place, work.chosen[:count], work)

@@ -14,6 +14,7 @@ from tagsmith.methods.blend.evidence.windows import IN_WINDOW
 from tagsmith.methods.blend.index.encoding import MOST_TAGS, MOST_TERMS, MOST_TOKENS, NO_PLACE
 from tagsmith.methods.blend.index.indexer import TermScratch
 from tagsmith.methods.blend.index.layout import Index
+from tagsmith.methods.blend.index.letters import MOST_ALIKE
 from tagsmith.methods.blend.index.names import GRAM_BITS
 from tagsmith.methods.blend.ranker.network import Layers
 from tagsmith.support.arrays import Array, aligned_zeros
@@ -35,8 +36,8 @@ class Workspace(NamedTuple):
     chosen: Array  # places among the slots
     voters: Array  # the same
     window: Array
-    uses: Array
-    users: Array
+    uses: Array  # its posts' tags,
+    users: Array  # and those posts' places in it
     turns: Array  # by author: posts in the window
     similarity: Array  # by row
     near: Array  # the rows that have a similarity
@@ -46,7 +47,7 @@ class Workspace(NamedTuple):
     phrases: Array
     spelled: Array  # places among the phrases
     alike: Array  # tags that have the same letters
-    order: Array
+    order: Array  # of the ranked
     grams: Array
     layers: Layers
 
@@ -77,7 +78,7 @@ def workspace_for(index: Index) -> Workspace:
         words=np.zeros(MOST_TOKENS, WORD_FACTS),
         phrases=np.zeros(MOST_TOKENS * limits.LONGEST_PHRASE, PHRASE),
         spelled=np.zeros(MOST_TOKENS * limits.LONGEST_PHRASE + 1, np.int32),
-        alike=np.zeros(limits.MOST_KNOWN, np.uint32),
+        alike=np.zeros(MOST_ALIKE, np.uint32),
         order=np.zeros(limits.MOST_CANDIDATES, np.int32),
         layers=Layers.room_for(limits.MOST_CANDIDATES),
         grams=np.zeros(1 << GRAM_BITS, np.uint8),

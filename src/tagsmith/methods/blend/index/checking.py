@@ -13,7 +13,7 @@ from tagsmith.methods.blend.index.encoding import MOST_TAGS
 from tagsmith.methods.blend.index.indexer import BY_TAG
 from tagsmith.methods.blend.index.layout import Index, empty_index, listed
 from tagsmith.methods.blend.index.links import LANE_BITS, ROWS
-from tagsmith.methods.blend.index.names import GRAM_BITS
+from tagsmith.methods.blend.index.names import GRAM_BITS, LARGEST_NUMBER
 from tagsmith.methods.blend.index.packing import BY_ROW, FIXED
 from tagsmith.posts.table import PostTable
 from tagsmith.support.arrays import Array
@@ -49,6 +49,7 @@ def checked(arrays: dict[str, Array], table: PostTable, entries: int) -> Index:
         (index.names["entry"], NO_ENTRY, entries),
         (index.names["first_gram"].astype(np.int64) + letters, 0, len(index.tag_grams) + 1),
         (letters, 0, 2**15),
+        (index.numbered["number"], 0, LARGEST_NUMBER + 1),
         (index.by_letters, 0, tags + 1),
         (index.tag_grams, 0, 1 << GRAM_BITS),
     ):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.jit import clear, inline, kernel
+from tagsmith.jit import clear, dot, inline, kernel
 from tagsmith.lexicon.matching import MATCH, READING, Scratch, match_words
 from tagsmith.lexicon.tables import DIMENSIONS, Tables
-from tagsmith.lexicon.vectors import MOST_PIECES, dot, embed, list_pieces
+from tagsmith.lexicon.vectors import MOST_PIECES, embed, list_pieces
 from tagsmith.lexicon.words import STEM_LETTERS, WORD, find_words, hash_words, rate_words
 from tagsmith.methods.blend.index import terms
 from tagsmith.methods.blend.index.terms import key_of, use_key

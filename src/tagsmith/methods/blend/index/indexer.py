@@ -52,6 +52,7 @@ FULLEST = 0.8  # of the hash table
 MOST_GUESSED = 2_000_000  # terms. Their table is touched all over, so its spare room does cost.
 ROWS_AT_ONCE = 2000
 LINKS_A_POST = 2 * ROWS * MOST_TERMS  # the most by which one post can grow `links`
+MOST_REVIEWED = 8  # of a term's newest posts, once its links are reset
 PROFILE_GROWTH = 0.25  # authors' profiles are found again after this share of new posts
 # The fields of `Index` with a row for each.
 BY_TAG = ("tags", "names", "numbered", "learned", "tag_profiles", "tag_vectors")
@@ -168,7 +169,10 @@ class Indexer:
         room = self.index.totals["links"].item() + 2 * ROWS * len(slots)
         self.index = self.index._replace(links=grown(self.index.links, room))
         reset_links(self.index, slots, np.empty(ROWS, ROW))
-        rows = np.unique(self.index.postings[runs(terms["start"], terms["count"])])
+        counts = np.minimum(terms["count"], MOST_REVIEWED)
+        rows = np.unique(
+            self.index.postings[runs(terms["start"] + terms["count"] - counts, counts)]
+        )
         self.learn(rows.tolist(), REVIEW)
 
     def _make_room_for_terms(self, count: int) -> None:

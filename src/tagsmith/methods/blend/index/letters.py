@@ -10,6 +10,7 @@ from tagsmith.methods.blend.index.layout import FILTER_BITS, Index
 from tagsmith.support.arrays import Array
 
 SLOTS_A_TAG = 3  # at least
+MOST_ALIKE = 32  # tags with the same letters. Later ones are not listed, or searches would be long.
 
 
 def letter_table(names: Array, tag_filter: Array) -> Array:
@@ -25,9 +26,11 @@ def add_letters(names: Array, first: int, table: Array, tag_filter: Array) -> No
     for tag in range(first, len(names)):
         spread = _spread(names[tag].letter_hash)
         slot, bit = spread & len(table) - 1, spread & (1 << FILTER_BITS) - 1
+        alike = 0
         while table[slot]:
+            alike += names[table[slot] - 1].letter_hash == names[tag].letter_hash
             slot = slot + 1 & len(table) - 1
-        table[slot] = tag + 1
+        table[slot] = (tag + 1) * (alike < MOST_ALIKE)
         tag_filter[bit >> 3] |= 1 << (bit & 7)
 
 

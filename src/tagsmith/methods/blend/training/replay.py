@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsmith.methods.blend.evidence.candidates import Candidates, Hinter, Wanted, find_candidates
+from tagsmith.methods.blend.evidence.candidates import Candidates, Hinter, Wanted
+from tagsmith.methods.blend.evidence.finding import find_candidates
 from tagsmith.methods.blend.evidence.workspace import workspace_for
 from tagsmith.methods.blend.index.encoding import Encoded
 from tagsmith.methods.blend.index.indexer import LEARN, REVIEW, ROWS_AT_ONCE, Indexer
