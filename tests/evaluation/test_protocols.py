@@ -10,6 +10,7 @@ from tagsmith.evaluation.copies import near_copies
 from tagsmith.evaluation.corpus import Corpus
 from tagsmith.evaluation.protocols import tasks_of
 from tagsmith.evaluation.rewording import as_drafts, cut_out, without_signs, words_of
+from tagsmith.post import LONGEST_POST
 
 
 def tasks(posts, *names, test=None, max_posts=1000, max_tests=1000, seed=0, text_only=False):
@@ -181,3 +182,9 @@ def test_near_copies_are_those_that_comparing_every_pair_finds(bags):
         for i, bag in enumerate(bags)
     ]
     assert near_copies([" ".join(sorted(bag)) for bag in bags], 2) == expected[2:]
+
+
+def test_a_post_that_outgrows_the_limit_as_a_draft_is_cut():
+    longest = Post("#TheOldMill at dawn ".ljust(LONGEST_POST, "x"), "ana", hour(99))
+    (task,) = tasks(distinct(20), "draft", test=[longest])
+    assert len(task.drafts[0].text) == LONGEST_POST

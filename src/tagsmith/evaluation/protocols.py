@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from tagsmith.errors import InputError
 from tagsmith.evaluation.corpus import Corpus, Example, Split, fingerprint_of
 from tagsmith.evaluation.rewording import as_drafts, cut_out, without_signs
-from tagsmith.post import Post, in_chunks, spellings_of
+from tagsmith.post import LONGEST_POST, Post, in_chunks, spellings_of
 from tagsmith.support.cache import hashed
 from tagsmith.text.keys import tag_key
 
@@ -113,6 +113,7 @@ def _drafts_of(examples: list[Example], protocol: Protocol) -> list[Post]:
     for posts in in_chunks((example.post for example in examples), 2000):
         for post, text in zip(posts, protocol.reword([post.text for post in posts]), strict=True):
             author, time = (None, None) if protocol.text_only else (post.author, post.created_at)
+            text = text[:LONGEST_POST]  # a tag is longer as words
             drafts.append(Post(text, author, time, lang=post.lang))
     return drafts
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsmith.methods.blend.training.everyday import Answer, Labelled
-from tagsmith.post import Post
+from tagsmith.post import LONGEST_POST, Post
 from tagsmith.posts.table import PostTable
 from tagsmith.support.arrays import Array
 from tagsmith.text.hashtags import without_hashtags
@@ -72,6 +72,7 @@ def drafts_of(
             text = " ".join(words[rows[i] % len(words) :][: 1 + rows[i] % 3 // 2])
         author = None if hide < NO_AUTHOR + NEITHER else post.author
         time = None if NO_AUTHOR <= hide < NO_AUTHOR + NEITHER + NO_TIME else post.created_at
+        text = text[:LONGEST_POST]  # a tag is longer as words
         drafts.append(Post(text, author, time, tags=typed[i]))
     return Drafts(drafts, answers, costs)
 
