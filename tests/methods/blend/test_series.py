@@ -26,6 +26,7 @@ def suggested(model, day, author="ana"):
         ({0: "Day7", 1: "Day8", 2: "Day9"}, 3, "#Day10"),
         ({0: "Page_007", 9: "Page_008", 11: "Page_009"}, 30, "#Page_010"),
         ({0: "daily120", 6: "daily126", 20: "daily140"}, 24, "#daily144"),
+        ({0: "Psalm1_4", 1: "Psalm1_5", 2: "Psalm1_6"}, 3, "#Psalm1_7"),
     ],
 )
 def test_the_next_in_a_series_is_offered_as_the_author_writes_it(tags_by_day, day, expected):

@@ -7,10 +7,13 @@ from itertools import islice
 from tagsmith.methods.blend.evidence.source import LEXICON, OWN_WORDS, SERIES
 from tagsmith.methods.blend.index.encoding import Encoded
 from tagsmith.methods.blend.index.indexer import Indexer
+from tagsmith.methods.blend.index.names import LARGEST_NUMBER
 from tagsmith.post import Post
 from tagsmith.support.arrays import Array, runs
 from tagsmith.text.keys import camel_case
 from tagsmith.text.scanner import GLUED
+
+_LAST_DIGITS = re.compile(rf"\d{{1,{len(str(LARGEST_NUMBER))}}}(?=\D*$)")
 
 
 def spellings(
@@ -31,14 +34,18 @@ def spellings(
         _, tag, entry, _, number, origin, *_ = cells.item(at)
         if origin == LEXICON:
             spelled[at] = indexer.lexicon.spellings[entry]
+        elif origin == SERIES:
+            step = number - indexer.index.numbered["number"].item(tag)
+            spelled[at] = _counted_on(indexer.table.vocabulary.shown(tag)[1:], step)
         else:
             shown, old = indexer.table.vocabulary.shown(tag)[1:], indexer.index.names["year"][tag]
-            if origin == SERIES:
-                digits = str(number).zfill(indexer.index.numbered["digits"][tag])
-                spelled[at] = re.sub(r"\d+(?=\D*$)", digits, shown)
-            else:
-                spelled[at] = shown.replace(str(old), str(number)) if number else shown
+            spelled[at] = shown.replace(str(old), str(number)) if number else shown
     return spelled
+
+
+def _counted_on(spelling: str, step: int) -> str:
+    """Only its last digits change, though the index reads Psalm1_6 as 16."""
+    return _LAST_DIGITS.sub(lambda old: str(int(old[0]) + step).zfill(len(old[0])), spelling)
 
 
 def _coined(texts: list[str], counts: list[int], tokens: Array) -> list[str]:
