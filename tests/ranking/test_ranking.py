@@ -123,3 +123,8 @@ def test_bad_requests(wrong):
 def test_a_method_without_dates_refuses_decay(model):
     with pytest.raises(UnsupportedError, match="decay"):
         model.suggest("heron", decay=0.1)
+
+
+def test_no_drafts_give_empty_columns(model):
+    ranked = model.rank([])
+    assert ranked.bounds.tolist() == [0] and not len(ranked.tags)

@@ -92,7 +92,7 @@ class Ranking:
     ) -> Cells:
         """Few candidates are ever read, so few are sorted and spelled at first."""
         taken, rows, parts = self._listed(typed), np.arange(len(drafts)), list[Cells]()
-        depth = max(room["tags"].max().item(), RESCORED if self.policy.rules.aliases else 1)
+        depth = room["tags"].max(initial=RESCORED if self.policy.rules.aliases else 1).item()
         while True:
             found, left = self._found(scores, rows, depth), room.copy()
             has_more = np.bincount(found.drafts, minlength=len(drafts)) == depth
