@@ -181,6 +181,5 @@ def _compare_posts(vector: Array, posts: Array, rows: Array, total: Array, out: 
     if count:
         squares = dot(total, total)
         out[1], out[3] = dot(vector, total) / math.sqrt(squares + 1e-9), math.log(density) / SOFT
-        out[-2] = max(float(squares) - count, 0.0) / max(
-            count * (count - 1), 1
-        )  # their mean cosine
+        pairs = max(count * (count - 1), 1)
+        out[-2] = max(float(squares) - count, 0.0) / pairs  # their mean cosine

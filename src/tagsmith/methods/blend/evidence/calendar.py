@@ -18,12 +18,7 @@ from tagsmith.methods.blend.evidence.source import (
 )
 from tagsmith.methods.blend.evidence.windows import fill_window, posts_of_term
 from tagsmith.methods.blend.index import terms
-from tagsmith.methods.blend.index.layout import (
-    DAYS_A_YEAR,
-    NO_DAY,
-    Index,
-    postings_of,
-)
+from tagsmith.methods.blend.index.layout import DAYS_A_YEAR, NO_DAY, Index, postings_of
 from tagsmith.methods.blend.index.names import NO_YEAR
 from tagsmith.methods.blend.index.terms import KIND_MASK, key_of
 from tagsmith.posts.constants import SECONDS_A_DAY

@@ -6,14 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsmith.methods.blend.evidence import sources
-from tagsmith.methods.blend.evidence.source import (
-    CANDIDATE,
-)
-from tagsmith.methods.blend.ranker.network import (
-    LARGEST,
-    UNIT,
-    Inputs,
-)
+from tagsmith.methods.blend.evidence.source import CANDIDATE
+from tagsmith.methods.blend.ranker.network import LARGEST, UNIT, Inputs
 from tagsmith.post import Post
 from tagsmith.support.arrays import Array
 

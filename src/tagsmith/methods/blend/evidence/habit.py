@@ -15,10 +15,7 @@ from tagsmith.methods.blend.evidence.source import (
 )
 from tagsmith.methods.blend.evidence.windows import fill_window, prefetch_tags, prefetch_window
 from tagsmith.methods.blend.index import terms
-from tagsmith.methods.blend.index.layout import (
-    Index,
-    postings_of,
-)
+from tagsmith.methods.blend.index.layout import Index, postings_of
 from tagsmith.methods.blend.index.terms import key_of
 from tagsmith.suggestion import OWN_USE
 

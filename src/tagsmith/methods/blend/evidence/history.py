@@ -13,10 +13,7 @@ from tagsmith.methods.blend.evidence.source import (
     Source,
 )
 from tagsmith.methods.blend.index import terms
-from tagsmith.methods.blend.index.layout import (
-    Index,
-    postings_of,
-)
+from tagsmith.methods.blend.index.layout import Index, postings_of
 from tagsmith.methods.blend.index.terms import key_of, use_key
 from tagsmith.posts.constants import SECONDS_A_DAY
 from tagsmith.support.arrays import Array

@@ -10,10 +10,7 @@ from tagsmith.jit.simd import WIDTH, bits_of, load, trailing_zeros
 from tagsmith.methods.blend.evidence.explanation import NEWEST, Explanation
 from tagsmith.methods.blend.evidence.source import COMMUNITY, Draft, Signal, Source, evidence_for
 from tagsmith.methods.blend.index.encoding import NO_PLACE, Encoded, tokens_of
-from tagsmith.methods.blend.index.layout import (
-    Index,
-    postings_of,
-)
+from tagsmith.methods.blend.index.layout import Index, postings_of
 from tagsmith.methods.blend.index.linear import all_telling, list_inputs
 from tagsmith.methods.blend.index.links import (
     LANES,

@@ -27,6 +27,7 @@ from tagsmith.methods.blend.evidence.source import Signal
 from tagsmith.support.arrays import in_whole_lines, record
 
 # In the order of their reasons, the most telling first. One may read what those before it wrote.
+# `phrases` is first: its `gather` needs `work.values` as its `prepare` left it, and no proposals.
 SOURCES = [
     phrases.SOURCE,
     habit.SOURCE,

@@ -49,15 +49,8 @@ def _gather(index: Index, draft: Draft, work: Any) -> None:
     for at in work.voters[: work.draft[0].voters]:
         kind, rows = draft.keys[at] & KIND_MASK, posts_of_term(index, work, at)
         posts, uses = fill_window(index, rows, _WINDOWS[kind], draft.head.author, work)
-        _vote(
-            kind,
-            at + 1,
-            work.rarities[at],
-            draft.rarities[at] * draft.rarities[at],
-            posts,
-            uses,
-            work,
-        )
+        telling = draft.rarities[at] * draft.rarities[at]
+        _vote(kind, at + 1, work.rarities[at], telling, posts, uses, work)
 
 
 @inline
@@ -109,9 +102,8 @@ SOURCE = Source(
         "best_typed_tag": Signal(50),
         "by_concepts": Signal(50),
         "by_fresh_posts": Signal(300, priority=0.7),
-        "by_telling_terms": Signal(
-            200, priority=0.4
-        ),  # which are rare in the language at large too
+        # Telling terms are rare in the language at large too.
+        "by_telling_terms": Signal(200, priority=0.4),
         "best_telling_term": Signal(50, priority=0.6),
     },
     draft_fields={"voters": "i8"},
