@@ -39,7 +39,7 @@ PLAIN = [
 FLOODED = [(500, 14, 100), (5000, 8, 150), (60_000, 2, 2500)]
 AFTER_GAPS = [(100, 6, 30), (1000, 6, 80), (8000, 3, 200)]
 DOMINATED, DOMINATED_EXAMPLES = 60, 150
-ACCOUNTS, ACCOUNT_EXAMPLES = 60, 100
+ACCOUNTS, NUMBERED, ACCOUNT_EXAMPLES = 60, 14, 100
 # Of a writer on every subject: posts, such writers, and examples from each.
 WRITERS = [(0, 40, 500), (1, 30, 50), (10, 30, 100), (100, 20, 200), (1000, 6, 500)]
 FOREIGN = 600  # real posts of each file that the others get as off-topic drafts, at most
@@ -71,6 +71,8 @@ def all_scenarios(
                     scenarios.after_a_gap(scenarios.community(posts, *size, rng), everyday, rng)
                 )
             found += scenarios.accounts(posts, int(ACCOUNTS * share), ACCOUNT_EXAMPLES, rng)
+            for own in scenarios.accounts(posts, int(NUMBERED * share), ACCOUNT_EXAMPLES, rng):
+                found.append(scenarios.numbered(own, rng))
         yield from ((scenario, others) for scenario in found)
     real = [draft for own in foreign for draft in own]
     for size in repeated(WRITERS):

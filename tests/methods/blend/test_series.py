@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 
 import pytest
 
@@ -8,9 +9,10 @@ START = datetime(2024, 3, 1, 9, tzinfo=UTC)
 
 
 def diary(tags_by_day, **settings):
+    things = cycle(["mill", "weir", "barn", "oak", "gate"])
     posts = [
-        Post(f"Sketch of the {thing} at dawn #{tag}", "ana", START + timedelta(day))
-        for (day, tag), thing in zip(tags_by_day.items(), ["mill", "weir", "barn", "oak", "gate"])  # noqa: B905
+        Post(f"Sketch of the {next(things)} at dawn #{tag}", "ana", START + timedelta(day))
+        for day, tag in tags_by_day.items()
     ]
     return Recommender.train(posts, **settings)
 
@@ -32,6 +34,12 @@ def suggested(model, day, author="ana"):
 def test_the_next_in_a_series_is_offered_as_the_author_writes_it(tags_by_day, day, expected):
     found = suggested(diary(tags_by_day), day)[expected]
     assert found.is_new and found.reasons[0] == f"follows #{[*tags_by_day.values()][-1]}"
+
+
+@pytest.mark.parametrize("days", [6, 59])
+def test_a_daily_writer_is_offered_todays_number_first_and_no_earlier_one_with_confidence(days):
+    found = suggested(diary({day: f"Day{day}" for day in range(1, days + 1)}), days + 1)
+    assert [tag for tag, s in found.items() if s.is_confident] == [f"#Day{days + 1}"]
 
 
 def test_it_is_offered_to_nobody_else_and_not_without_coining():

@@ -7,6 +7,7 @@ from tagsmith.jit import inline
 from tagsmith.methods.blend.evidence import limits
 from tagsmith.methods.blend.evidence.explanation import Explanation
 from tagsmith.methods.blend.evidence.source import (
+    COMMUNITY,
     NONE,
     SERIES,
     Draft,
@@ -23,7 +24,7 @@ from tagsmith.support.arrays import Array, Record
 
 MOST_NUMBERED = 32  # of the author's tags, the latest
 LONGEST_STEP = 3  # between two tags of a series that counts posts
-DRIFT = 0.05  # of the days between two tags of a series that counts days, and one day more
+DRIFT = 0.05  # of the days between two tags of a series that counts days, and up to a day more
 PRIORITY = 1.0  # of a next tag that someone has used already
 BY_POSTS, BY_DAYS = range(limits.MOST_IN_SERIES)
 
@@ -73,7 +74,7 @@ def _follow(index: Index, draft: Draft, last: Record, before: Record, out: Recor
     step = number - index.numbered[before.tag].number
     days = (before.own_idle - last.own_idle) / SECONDS_A_DAY
     since = (draft.head.clock - index.totals[0].now + last.own_idle) / SECONDS_A_DAY
-    by_days = abs(step - days) < 1 + DRIFT * days and 0.5 <= since < LARGEST_NUMBER
+    by_days = abs(step - days) < min(step / 2, 1.0) + DRIFT * days and 0.5 <= since < LARGEST_NUMBER
     if step < 1 or not (by_days or step <= LONGEST_STEP):
         return False
     out.last_in_series, out.next_numbers[BY_POSTS] = last.tag, (number + 1) * (step <= LONGEST_STEP)
@@ -95,6 +96,10 @@ def _offer(index: Index, last: int, number: int, letter_hash: int, work: Any) ->
 @inline
 def _describe(index: Index, draft: Draft, work: Any, candidates: Array) -> None:
     whole = work.draft[0]
+    for i, candidate in enumerate(candidates[: len(candidates) * (whole.series_habit > 0)]):
+        if candidate.origin == COMMUNITY:
+            stem_hash = index.numbered[whole.last_in_series].stem_hash
+            work.signals[i].is_in_series = index.numbered[candidate.tag].stem_hash == stem_hash
     for way, number in enumerate(whole.next_numbers):
         for i, candidate in enumerate(candidates[: len(candidates) * (number > 0)]):
             if candidate.letter_hash == whole.next_hashes[way]:
@@ -115,6 +120,7 @@ def _reason(about: Explanation) -> str | None:
 
 SOURCE = Source(
     of_candidate={
+        "is_in_series": Signal(3),  # and so probably past
         "next_by_posts": Signal(3),
         "next_by_days": Signal(3),
         "series_habit": Signal(100),  # `habit` and `by_neighbours`, summed over its tags

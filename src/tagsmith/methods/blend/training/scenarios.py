@@ -51,6 +51,21 @@ def accounts(posts: list[Post], count: int, examples: int, rng: Generator) -> It
         yield Scenario(own, examples, own=[str(own[0].author)] * (i % 2))
 
 
+def numbered(scenario: Scenario, rng: Generator) -> Scenario:
+    """The account posts most days, under a tag that counts those posts or the days."""
+    stem, first = rng.choice(["Day", "Ep", "Tip"]), rng.choice([1, 1, 40, 900])
+    share, by_days, keeps_tags = rng.choice([0.3, 1, 1]), rng.random() < 0.5, rng.random() < 0.6
+    days = rng.geometric(rng.choice([0.3, 0.8, 1]), len(scenario.posts)).cumsum()
+    is_numbered, start = rng.random(len(days)) < share, datetime(2024, 1, 1, tzinfo=UTC)
+    numbers, posts = first - 1 + (days if by_days else is_numbered.cumsum()), list[Post]()
+    texts = without_hashtags([post.text for post in scenario.posts])
+    for i, post in enumerate(scenario.posts):
+        text = f"{post.text if keeps_tags else texts[i]} #{stem}{numbers[i]}"
+        when = start + timedelta(days[i] + rng.normal(0, 0.1))
+        posts.append(Post(text if is_numbered[i] else post.text, post.author, when))
+    return Scenario(posts, scenario.examples, own=scenario.own)
+
+
 def dominated(posts: list[Post], count: int, examples: int, rng: Generator) -> Iterator[Scenario]:
     """Most posts have one tag, as during a chat or an event, so that it seems to suit anything."""
     tags = spellings_of(posts)
