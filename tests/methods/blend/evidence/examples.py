@@ -39,10 +39,8 @@ def _posts():
         if rng.random() < 0.1:  # with no author, with no time, or late
             yield post(*rng.choice([(days_ago, None), (None, "left2"), (days_ago + 2, "right2")]))
     yield post(365, "right3", "Halloween")
-    for day in (7, 8, 9):
-        yield Post(
-            f"Heron watch #Day{day} #Part0{day // 2}", "diarist", END - timedelta(12.2 - day)
-        )
+    for days_ago, tags in ((5.2, "#Day7 #Part03"), (4.2, "#Day8"), (3.2, "#Day9 #Part04")):
+        yield Post(f"Heron watch {tags}", "diarist", END - timedelta(days_ago))
     yield post(0.6, "right4", "Day12")
     yield post(0.5, LEAVER, "leftA", "Farewell")
     for minutes in range(40, 0, -1):
