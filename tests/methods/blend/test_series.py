@@ -39,7 +39,8 @@ def test_the_next_in_a_series_is_offered_as_the_author_writes_it(tags_by_day, da
 @pytest.mark.parametrize("days", [6, 59])
 def test_a_daily_writer_is_offered_todays_number_first_and_no_earlier_one_with_confidence(days):
     found = suggested(diary({day: f"Day{day}" for day in range(1, days + 1)}), days + 1)
-    assert [tag for tag, s in found.items() if s.is_confident] == [f"#Day{days + 1}"]
+    first, *others = found.values()
+    assert first.tag == f"#Day{days + 1}" and not any(s.is_confident for s in others)
 
 
 def test_it_is_offered_to_nobody_else_and_not_without_coining():
