@@ -7,6 +7,7 @@ The inputs are the file's last posts. `learn` adds the 100 after those, and `for
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -22,7 +23,7 @@ from tagsmith.sources.chunks import row_of
 
 NEW_POSTS = 100
 HEADER = "| `tagsmith` | Posts | Wall s | CPU s | Peak MiB |\n|---|--:|--:|--:|--:|"
-WITH_NO_INPUT = ["--help", "methods", "demo"]
+WITH_NO_INPUT = ["--help", "methods", "suggest DRAFT", "demo"]
 WITH_INPUT = [
     "inspect posts.jsonl",
     "inspect posts.xlsx",
@@ -56,11 +57,15 @@ sys.exit(bool(status))
 """
 
 
-def report(line, size, folder, words):
+def report(line, size, folder, words, variables=None):
     command = [sys.executable, "-m", "tagsmith", *(words.get(w, w) for w in shlex.split(line))]
     start = time.perf_counter()
     run = subprocess.run(
-        [sys.executable, "-S", "-c", MEASURE, *command], cwd=folder, capture_output=True, text=True
+        [sys.executable, "-S", "-c", MEASURE, *command],
+        cwd=folder,
+        env=variables,
+        capture_output=True,
+        text=True,
     )
     wall = time.perf_counter() - start
     if run.returncode:
@@ -97,6 +102,10 @@ def main():
 
     subprocess.run([sys.executable, "-m", "tagsmith", "demo"], check=True, capture_output=True)
     print(HEADER)
+    for line in wanted(["suggest DRAFT", "demo"]):
+        with tempfile.TemporaryDirectory() as empty:
+            caches = {"NUMBA_CACHE_DIR": empty, "XDG_CACHE_HOME": empty}
+            report(line, "The first run", None, words, os.environ | caches)
     for line in wanted(WITH_NO_INPUT):
         report(line, "", None, words)
     for size in given.sizes:

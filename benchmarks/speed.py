@@ -5,7 +5,8 @@
 It takes the file's newest tagged posts, and holds the last 10,000 (a tenth at most) back as drafts.
 `--times` repeats the rest under new authors and dates: recombined posts, not new ones. The model
 holds them all. Where a step is run several times, the best counts. With `--clock cpu`, which suits
-a busy machine, times are those of all cores added up.
+a busy machine, times are those of all cores added up. `tag` gets `--rows` rows: give a slow method
+fewer.
 """
 
 import argparse
@@ -96,13 +97,13 @@ def time_training(past, drafts, args, path):
     print(f"save          {seconds:.2f} s, {path.stat().st_size / 1e6:.0f} MB, {peak()}")
 
 
-def time_commands(drafts, runs, path):
+def time_commands(drafts, runs, count, path):
     demo, file, out = map(path.with_name, ("demo", "drafts.jsonl", "out.jsonl"))
     print(f"CLI --help    {command(3, '--help'):.2f} s")
     command(1, "demo", "-o", demo)
     own, small = (command(runs, "suggest", each, drafts[0].text) for each in (path, demo))
     print(f"CLI suggest   {own:.2f} s, {own / small:.2f} times the demo model's")
-    rows = [json.dumps(row_of(draft)) + "\n" for draft in drafts] * (300_000 // len(drafts))
+    rows = [json.dumps(row_of(draft)) + "\n" for draft in drafts] * max(count // len(drafts), 1)
     took = []
     for some in (rows[:1], rows):
         file.write_text("".join(some), "utf-8")
@@ -124,14 +125,15 @@ def time_changes(future, path):
 
 def main():
     global now
-    args = parse_flags(__doc__, posts=110_000, times=1, method="blend", runs=3, clock="wall")
+    defaults = {"posts": 110_000, "times": 1, "method": "blend", "runs": 3, "rows": 300_000}
+    args = parse_flags(__doc__, **defaults, clock="wall")
     now = {"wall": time.perf_counter, "cpu": cpu_time}[args.clock]
     past, future, drafts = held_out(args.file, args.posts)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model")
         time_training(past, drafts, args, path)
         gc.collect()  # the trained model
-        time_commands(drafts, args.runs, path)
+        time_commands(drafts, args.runs, args.rows, path)
         time_changes(future, path)
 
 

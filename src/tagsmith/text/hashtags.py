@@ -1,6 +1,7 @@
 """Finding a text's hashtags, and taking them out again."""
 
 from collections.abc import Container, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +16,7 @@ def find_hashtags(texts: Sequence[str]) -> list[list[str]]:
     [['Glasgow', 'walking'], []]
     """
     found: list[list[str]] = [[] for _ in texts]
-    signed = [i for i, text in enumerate(texts) if has_sign(text)]
+    signed = list(compress(range(len(texts)), map(has_sign, texts)))
     if signed:
         parts = [_around_signs(texts[i]) for i in signed]
         tokens, bounds, _ = scan(parts)

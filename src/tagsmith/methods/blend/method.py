@@ -65,7 +65,7 @@ class Blend:
 
     Settings: ClassVar[type[BlendSettings]] = BlendSettings
     IS_CALIBRATED = KNOWS_TAGS = True
-    DRAFTS_AT_ONCE = 2048  # the steps in Python cost much for each call, and little for each draft
+    DRAFTS_AT_ONCE = 1024  # the steps in Python cost much for each call, and little for each draft
     CANDIDATES = limits.MOST_KNOWN + limits.MOST_FROM_LEXICON + limits.MOST_COINED
     SIGNALS: ClassVar[list[str]] = [
         f"{name}/{signal.revision}"
