@@ -126,6 +126,10 @@ class Case:
                 kept.append(post)
         return kept[:size]
 
+    def share(self, post):
+        """What a post in a window says for each of its tags."""
+        return post.share * (1 if post.author == self.draft.author else post.weight)
+
     def freshness(self, post):
         return windows.FRESH / (windows.FRESH + self.now - post.clock)
 

@@ -64,7 +64,8 @@ def fill_window(index: Index, rows: Array, size: int, author: int, work: Any) ->
             if work.turns[poster + 1] >= turns:
                 continue
             work.turns[poster + 1] += (poster >= 0) & (poster != author) & (poster != own_author)
-        own.share, own.age = share_for_each_tag(post), now - post.clock
+        weight = np.float32(1) if poster == author else post.weight  # a flood says little
+        own.share, own.age = weight * share_for_each_tag(post), now - post.clock
         own.row, own.author, copied = rows[at], poster, 0
         while True:
             store(work.uses, uses + copied, load(index.post_tags, first + copied))

@@ -13,7 +13,7 @@ def of_candidate(case, tag):
     if tag.is_new:
         return signals
     signals["season"] = sum(
-        post.share / (len(window) + 1)
+        case.share(post) / (len(window) + 1)
         for ago in ((365, 364) if case.draft.time else ())
         for window in [
             case.window([p for p in case.posts if p.day == case.draft.day - ago], WINDOW)

@@ -22,7 +22,7 @@ def of_draft(case):
 
 def of_candidate(case, tag):
     window = case.window(case.posts, WINDOW)
-    shares = [post.share * (tag.key in post.tags) for post in window]
+    shares = [case.share(post) * (tag.key in post.tags) for post in window]
     first_uses = {post.author or post: post for post in reversed(tag.posts)}.values()
 
     gap = abs(case.draft.time - case.now) if case.draft.time else 0
@@ -33,10 +33,10 @@ def of_candidate(case, tag):
     return {
         "trend": sum(shares) / (len(window) + 1),
         "fresh_trend": sum(share * (1 - KEPT) * KEPT**at for at, share in enumerate(shares)),
-        "hour_by_then": sum(post.share * left(post, DECAYS[0], gap) for post in tag.posts),
+        "hour_by_then": sum(case.share(post) * left(post, DECAYS[0], gap) for post in tag.posts),
         "idle_by_then": min((case.now + gap - post.clock for post in tag.posts), default=0),
         "adoption": sum(left(post, ADOPTION_DECAY) for post in first_uses),
     } | {
-        name: sum(post.share * left(post, decay) for post in tag.posts)
+        name: sum(case.share(post) * left(post, decay) for post in tag.posts)
         for name, decay in zip(["hour", "day", "ten_days", "two_months"], DECAYS, strict=True)
     }

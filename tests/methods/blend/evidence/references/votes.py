@@ -21,7 +21,7 @@ def of_candidate(case, tag):
             continue
         (summed, best), telling = SIGNALS[term[0]], case.general_rarity(term) ** 2
         for post in posts:
-            vote = case.rarity(term) * post.share / (len(window) + 1)
+            vote = case.rarity(term) * case.share(post) / (len(window) + 1)
             signals[summed] += vote
             signals["by_fresh_posts"] += vote * case.freshness(post)
             signals["by_telling_terms"] += vote * telling
