@@ -33,10 +33,10 @@ def of_candidate(case, tag):
     return {
         "trend": sum(shares) / (len(window) + 1),
         "fresh_trend": sum(share * (1 - KEPT) * KEPT**at for at, share in enumerate(shares)),
-        "hour_by_then": sum(case.share(post) * left(post, DECAYS[0], gap) for post in tag.posts),
+        "hour_by_then": sum(post.share * left(post, DECAYS[0], gap) for post in tag.posts),
         "idle_by_then": min((case.now + gap - post.clock for post in tag.posts), default=0),
         "adoption": sum(left(post, ADOPTION_DECAY) for post in first_uses),
     } | {
-        name: sum(case.share(post) * left(post, decay) for post in tag.posts)
+        name: sum(post.share * left(post, decay) for post in tag.posts)
         for name, decay in zip(["hour", "day", "ten_days", "two_months"], DECAYS, strict=True)
     }
