@@ -169,6 +169,18 @@ def test_offensive_words_in_the_communitys_language():
     assert OffensiveWords(["das ist doch nicht mehr zu fassen"]).are_in("#Schlampe")
 
 
+@pytest.mark.parametrize("english_posts", [0, 40])
+def test_a_language_that_the_model_learns_later_brings_its_offensive_words(english_posts):
+    model = Recommender.empty()
+    model.learn([f"The heron is on the weir, day {n} #Birds" for n in range(english_posts)])
+    draft = "Das ist doch nicht zu fassen mit der Bahn"
+    for n in range(30):
+        model.suggest(draft)
+        model.learn([Post(f"{draft} um {n} Uhr #Bahn #Arschloch", f"author{n}")])
+    assert "#Arschloch" in tags(model.suggest(draft, as_is=True))
+    assert "#Arschloch" not in tags(model.suggest(draft))
+
+
 @cache
 def english_words():
     return OffensiveWords(["the heron is on the weir"])

@@ -2,7 +2,6 @@
 
 import fnmatch
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tagsmith.post import Post
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from tagsmith.rules.offensive import OffensiveWords
 
 LANGUAGE_SAMPLE = 100  # posts
+SAMPLED_AGAIN = 1.25  # times the rows: the new ones are then enough to bring a language
 REMEMBERED = 100_000  # offers; drafts coin new tags without end
 
 
@@ -26,6 +26,8 @@ class Policy:
     def __init__(self, rules: Rules, table: PostTable) -> None:
         self.rules, self.table = rules, table
         self._offers: dict[tuple[bool, str | None], Offers] = {}
+        self._offensive_words: OffensiveWords | None = None
+        self._rows_sampled = 0
         self._campaigns: dict[str, Campaign] = {}
         for tag, last_day in rules.campaigns.items():
             key, meant = tag_key(tag), self._meant(tag_key(tag))
@@ -51,6 +53,8 @@ class Policy:
     def note_change(self) -> None:
         """Call it once the table has changed, as a tag's number and spelling may have."""
         self._offers.clear()
+        if len(self.table.alive) >= SAMPLED_AGAIN * self._rows_sampled:
+            self._offensive_words = None
 
     def numbers(self, key: str) -> list[int]:
         """Of the known tags that mean the same as this one."""
@@ -124,14 +128,16 @@ class Policy:
         chosen = self.approved_keys, self.spellings
         return [at for at in offensive if not any(meant[at] in keys for keys in chosen)]
 
-    @cached_property
+    @property
     def offensive_words(self) -> "OffensiveWords":
         """In English, and in the community's languages."""
-        from tagsmith.rules.offensive import OffensiveWords
+        if self._offensive_words is None:
+            from tagsmith.rules.offensive import OffensiveWords
 
-        rows = range(len(self.table.alive))
-        sample = map(self.table.text, rows[:: len(rows) // LANGUAGE_SAMPLE + 1])
-        return OffensiveWords(sample)
+            rows = range(len(self.table.alive))
+            sample = map(self.table.text, rows[:: len(rows) // LANGUAGE_SAMPLE + 1])
+            self._offensive_words, self._rows_sampled = OffensiveWords(sample), len(rows)
+        return self._offensive_words
 
     def _meant(self, key: str) -> str:
         while key in self.rules.aliases:
