@@ -1,7 +1,9 @@
 import random
+import sys
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from types import ModuleType
 
 import pandas as pd
 import polars as pl
@@ -40,6 +42,12 @@ def test_one_post_for_each_row(make):
 )
 def test_one_post_for_each_text(make):
     assert list(as_posts(make(["a &amp; b", None]))) == [Post("a &amp; b"), Post("")]
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+def test_a_list_is_read_while_another_thread_imports_a_frame_library(monkeypatch, library):
+    monkeypatch.setitem(sys.modules, library, ModuleType(library))  # as its import begins
+    assert list(as_posts(["tea"])) == [Post("tea")]
 
 
 def test_kinds_can_be_mixed_and_posts_pass_through():

@@ -75,7 +75,9 @@ def _from_rows(rows: Iterator[Row], options: Options) -> Iterator[Post]:
 
 def _rows_of_frame(data: Any) -> Iterator[Row] | None:
     # Whoever holds a frame has imported its library, so there is never a need to import one.
-    polars, pandas = sys.modules.get("polars"), sys.modules.get("pandas")
+    # The data's own class says which: another thread may be half way through importing the other.
+    packages = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
+    polars, pandas = (sys.modules[n] if n in packages else None for n in ("polars", "pandas"))
     if polars and isinstance(data, polars.DataFrame | polars.LazyFrame):
         frame = data.collect() if isinstance(data, polars.LazyFrame) else data
         rows: Iterator[Row] = frame.iter_rows(named=True)
