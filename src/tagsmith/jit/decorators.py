@@ -13,7 +13,7 @@ from numba.core import event
 from numba.core.cgutils import unpack_tuple
 from numba.extending import intrinsic, lower_builtin, type_callable
 
-from tagsmith.jit.pipelines import KernelCompiler, compile_inline
+from tagsmith.jit.pipelines import KernelCompiler, PlainCompiler, compile_inline
 from tagsmith.support.folders import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,7 +35,6 @@ _OPTIONS = {
     "nogil": True,
     "_nrt": False,  # so there are no reference counts for threads to contend over
     "error_model": "numpy",
-    "no_cfunc_wrapper": True,
     # Sums may be reordered, so that they vectorise. NaN keeps its meaning: a missing time.
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
@@ -60,9 +59,25 @@ event.register("numba:compile", _Announcer())
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, once, and keep the result on disk."""
+    return _cached(function, KernelCompiler)
+
+
+def caller(function: Function) -> Function:
+    """A kernel that only passes its arguments on, to other kernels that it gets `by_address`."""
+    return _cached(function, PlainCompiler)
+
+
+def by_address(kernel: Any, *arguments: Any) -> Any:
+    """For arguments like these. Called by name, it would be compiled again in its `caller`."""
+    kinds = tuple(map(numba.typeof, arguments))
+    kernel.compile(kinds)
+    return types.CompileResultWAP(kernel.overloads[kinds])
+
+
+def _cached(function: Function, compiler: type) -> Function:
     # numba notices edits to a kernel's own file only. With this name it notices all.
     function.__qualname__ += f"_{CHECKSUM:08x}{'_checked' * bool(numba.config.BOUNDSCHECK)}"
-    compiled = partial(numba.njit, function, pipeline_class=KernelCompiler, **_OPTIONS)
+    compiled = partial(numba.njit, function, pipeline_class=compiler, **_OPTIONS)
     try:
         return cast(Function, compiled(cache=True))
     except RuntimeError:  # numba can write neither beside the source nor in the user's home

@@ -48,14 +48,14 @@ class _LightenArguments(FunctionPass):
         return True
 
 
-class _InlineCompiler(CompilerBase):
+class PlainCompiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [each for each in manager.passes if each[0].__name__ not in _UNUSED_PASSES]
         return [manager]
 
 
-class KernelCompiler(_InlineCompiler):
+class KernelCompiler(PlainCompiler):
     """For a function that Python calls."""
 
     def define_pipelines(self) -> list[Any]:
@@ -83,7 +83,7 @@ def compile_inline(function: Any, kinds: tuple[Any, ...], options: dict[str, Any
     """Compile a function that only compiled code calls, for arguments of these types."""
     flags, context = Flags(), cpu_target.target_context
     cpu_target.options.parse_as_flags(flags, options | {"nopython": True})
-    flags.no_compile = flags.no_cpython_wrapper = flags.forceinline = True
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
     library = _Unfinished(context.codegen(), function.__name__)
     contexts = context.typing_context, context
-    return compile_extra(*contexts, function, kinds, None, flags, {}, library, _InlineCompiler)
+    return compile_extra(*contexts, function, kinds, None, flags, {}, library, PlainCompiler)

@@ -52,8 +52,8 @@ def each_tag_once(spellings: Sequence[str]) -> list[str]:
     if len(spellings) < 2:
         return list(spellings)
     by_key: dict[str, str] = {}
-    for spelling in spellings:
-        by_key.setdefault(tag_key(spelling), spelling)
+    for key, spelling in zip(tag_keys(spellings), spellings, strict=True):
+        by_key.setdefault(key, spelling)
     return list(by_key.values())
 
 

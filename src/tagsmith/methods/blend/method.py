@@ -43,6 +43,7 @@ from tagsmith.support.state import State
 from tagsmith.text.keys import tag_key
 
 PASSES, TUNING_RATE = 2, 0.003
+TUNED_CANDIDATES = 32  # of a draft, the starter's best. The others teach next to nothing.
 # Of the way back from the tuned ranker. The starter knows of all that this community hasn't yet
 # shown, such as a new subject, and tuning alone would unlearn it.
 BACK_TO_STARTER = 0.4
@@ -105,12 +106,8 @@ class Blend:
 
     def examples(self, plan: Plan, rng: np.random.Generator, progress: Progress) -> Examples:
         """Learn the table's posts, and return the ranker's examples from along the way."""
-        shared, learning = len(sources.OF_DRAFT), partial(progress, "Learning posts")
-        examples = Examples.zeros(
-            len(plan.rows), self.CANDIDATES, shared, len(self.SIGNALS) - shared
-        )
-        replay(self._indexer, plan, examples, self._wanted(), self._hints, rng, learning)
-        return examples
+        finding = self.CANDIDATES, self._wanted(), self._hints, self._ranker
+        return replay(self._indexer, plan, *finding, rng, partial(progress, "Learning posts"))
 
     def learn(self, rows: Sequence[int]) -> None:
         self.prepare_to_change()
@@ -180,6 +177,7 @@ class Blend:
         self._ranker = self._starter()
         if posts:
             plan = plan_examples(posts, self._settings.examples, rng, first_example)
+            plan.candidates = TUNED_CANDIDATES
             tuning = partial(progress, "Tuning the ranker")
             self._ranker.fit(self.examples(plan, rng, progress), PASSES, TUNING_RATE, rng, tuning)
             self._ranker.move_towards(self._starter(), BACK_TO_STARTER)

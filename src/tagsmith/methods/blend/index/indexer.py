@@ -133,9 +133,9 @@ class Indexer:
                 author_profiles=grown(index.author_profiles, authors),
             )
 
-    def add(self, posts: Encoded, task: int, start: int = 0, stop: int | None = None) -> None:
+    def add(self, posts: Encoded, task: int) -> None:
         """Do the task with posts whose rows there is room for."""
-        stop = len(posts.heads) if stop is None else stop
+        start, stop = 0, len(posts.heads)
         while (start := add_posts(self.index, posts, start, stop, task, self.scratch)) < stop:
             self.grow()
 

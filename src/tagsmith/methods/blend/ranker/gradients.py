@@ -49,6 +49,12 @@ class Examples(NamedTuple):
     def inputs(self) -> Inputs:
         return Inputs(*self[:3])
 
+    def only(self, places: Array) -> Self:
+        """Each draft's candidates at these places, of which the empty ones must come last."""
+        cells = np.arange(len(places))[:, None], places
+        by_candidate = {n: getattr(self, n)[cells] for n in ("of_candidate", "targets", "costs")}
+        return self._replace(**by_candidate, counts=np.minimum(self.counts, places.shape[1]))
+
 
 @kernel
 def add_gradients(

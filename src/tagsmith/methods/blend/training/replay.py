@@ -12,16 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsmith.methods.blend.evidence.candidates import Candidates, Hinter, Wanted
-from tagsmith.methods.blend.evidence.finding import find_candidates
-from tagsmith.methods.blend.evidence.workspace import workspace_for
+from tagsmith.methods.blend.evidence.limits import MOST_CANDIDATES
+from tagsmith.methods.blend.evidence.sources import OF_DRAFT
 from tagsmith.methods.blend.index.encoding import Encoded
-from tagsmith.methods.blend.index.indexer import LEARN, REVIEW, ROWS_AT_ONCE, Indexer
+from tagsmith.methods.blend.index.indexer import REVIEW, ROWS_AT_ONCE, Indexer
 from tagsmith.methods.blend.index.linear import MANY_POSTS
 from tagsmith.methods.blend.ranker.gradients import Examples
-from tagsmith.methods.blend.ranker.network import NO_NETWORK, Inputs
+from tagsmith.methods.blend.ranker.network import Inputs
+from tagsmith.methods.blend.ranker.ranker import Ranker
 from tagsmith.methods.blend.training.everyday import Labelled, everyday_drafts
 from tagsmith.methods.blend.training.examples import Drafts, drafts_of
-from tagsmith.methods.blend.training.targets import set_targets
+from tagsmith.methods.blend.training.stops import Learner
+from tagsmith.methods.blend.training.targets import examples_of
 from tagsmith.support.arrays import Array
 from tagsmith.support.threads import ahead
 
@@ -40,6 +42,7 @@ class Plan:
     moments: Array  # in order
     off_topic: float | None = None  # the share that get the `others`' texts, if not the usual
     others: Sequence[Labelled] = field(default_factory=everyday_drafts)
+    candidates: int = MOST_CANDIDATES  # the most that an example keeps
 
 
 class Stride(NamedTuple):
@@ -68,50 +71,44 @@ def plan_examples(posts: int, most: int, rng: np.random.Generator, first: int = 
 def replay(
     indexer: Indexer,
     plan: Plan,
-    examples: Examples,
+    columns: int,
     wanted: Wanted,
     hinter: Hinter,
+    ranker: Ranker,
     rng: np.random.Generator,
     progress: Callable[[float], None],
-) -> None:
-    """Fill in the examples, one for each row of the plan."""
+) -> Examples:
+    """An example for each row of the plan. Of `columns` candidates, it keeps the ranker's best."""
+    shape = len(plan.rows), min(columns, plan.candidates), len(OF_DRAFT)
+    examples = Examples.zeros(*shape, len(ranker.signals) - len(OF_DRAFT))
     indexer.make_room()
-    work = workspace_for(indexer.index)
+    learner = Learner(indexer, wanted)
     with ThreadPoolExecutor(1) as recorder:
         recorded = []
-        for stride in ahead(_strides(indexer, plan, examples, rng)):
-            # First, as one long call lets the other threads have the GIL while they need it.
+        for stride in ahead(_strides(indexer, plan, rng)):
             indexer.add(stride.reviewed, REVIEW)
             moments = plan.moments[stride.due]
             hints = hinter(stride.drafts.posts, moments)
-            out, learned = Candidates.room_for(hints, examples.targets.shape[1]), 0
-            if not hints.signals:  # no more will be added, so they can be written in place
-                out = out._replace(of_candidate=examples.of_candidate[stride.due])
-            stops, firsts = np.unique(moments - stride.rows.start, return_index=True)
-            lasts = [*firsts[1:].tolist(), len(moments)][: len(firsts)]
-            for stop, first, last in zip(stops.tolist(), firsts.tolist(), lasts, strict=True):
-                indexer.add(stride.posts, LEARN, learned, learned := stop)
-                find_candidates(
-                    indexer.index, stride.asked, first, last, wanted, NO_NETWORK, work, out
-                )
-            indexer.add(stride.posts, LEARN, learned)
+            out = Candidates.room_for(hints, columns)
+            learner.learn(stride.posts, moments - stride.rows.start, stride.asked, out)
             indexer.note_learned(len(stride.rows))
-            recorded.append(recorder.submit(_record, stride, out, out.inputs(hints), examples))
+            due = Examples(*(column[stride.due] for column in examples))
+            inputs = out.inputs(hints)
+            recorded.append(recorder.submit(_record, stride.drafts, out, inputs, ranker, due))
             progress(stride.rows.stop / len(indexer.table))
         for each in recorded:
             each.result()
+    return examples
 
 
-def _record(stride: Stride, out: Candidates, inputs: Inputs, examples: Examples) -> None:
-    due = Examples(*(column[stride.due] for column in examples))
-    for column, values in zip(due.inputs, inputs, strict=True):
+def _record(drafts: Drafts, out: Candidates, inputs: Inputs, ranker: Ranker, due: Examples) -> None:
+    whole, kept = examples_of(inputs, drafts, out), due.targets.shape[1]
+    places = np.argsort(-ranker.probabilities(inputs), kind="stable")[:, :kept]
+    for column, values in zip(due, whole.only(places), strict=True):
         column[:] = values
-    set_targets(due, stride.drafts, out)
 
 
-def _strides(
-    indexer: Indexer, plan: Plan, examples: Examples, rng: np.random.Generator
-) -> Iterator[Stride]:
+def _strides(indexer: Indexer, plan: Plan, rng: np.random.Generator) -> Iterator[Stride]:
     table, encoder, rows = indexer.table, indexer.encoder, range(0)
     letter_hashes = indexer.index.names["letter_hash"].copy()
     while rows.start < len(table):  # the last has only reviews
@@ -124,5 +121,4 @@ def _strides(
         made_of = plan.rows[due].tolist()
         drafts = drafts_of(table, made_of, letter_hashes, plan.others, rng, plan.off_topic)
         reviewed, asked = encoder.rows(again, with_vectors=False), encoder.drafts(drafts.posts)
-        examples.of_candidate[due] = 0  # so that this thread, the less busy, waits for new memory
         yield Stride(rows, encoder.rows(rows), reviewed, due, drafts, asked)

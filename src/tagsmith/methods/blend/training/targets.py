@@ -6,6 +6,7 @@ from tagsmith.jit import kernel
 from tagsmith.methods.blend.evidence.candidates import Candidates
 from tagsmith.methods.blend.evidence.source import LEXICON, OWN_WORDS
 from tagsmith.methods.blend.ranker.gradients import Examples
+from tagsmith.methods.blend.ranker.network import Inputs
 from tagsmith.methods.blend.training.examples import GRAVE_COST, STRAY_COST, Drafts
 from tagsmith.methods.protocol import NO_TAG
 from tagsmith.support.arrays import Array, record
@@ -15,18 +16,19 @@ COMMON_COST = 8  # of a wrong lexicon tag on a grave draft. It at least fits one
 _ANSWER = record(tag="i4", letter_hash="i8", chance="f4")
 
 
-def set_targets(examples: Examples, drafts: Drafts, out: Candidates) -> None:
-    """Fill in the targets, costs and worth of these drafts' examples."""
-    targets, answers = examples.targets, drafts.answers
-    examples.worth[:] = [1 / max(sum(answer.chance for answer in own), 1) for own in answers]
+def examples_of(inputs: Inputs, drafts: Drafts, out: Candidates) -> Examples:
+    """The inputs of these drafts, with their targets, costs and worth."""
+    targets, answers = np.zeros(out.found.shape, np.float32), drafts.answers
+    worth = np.array([1 / max(sum(answer.chance for answer in own), 1) for own in answers])
     # A community's own drafts alone teach the order, or new tags would crowd its own out.
-    examples.worth[:] *= (np.array(drafts.costs) == 1) | out.has("is_empty")
+    worth *= (np.array(drafts.costs) == 1) | out.has("is_empty")
     listed = np.array([answer for own in answers for answer in own], _ANSWER)
     _mark_right(out.found, listed, np.cumsum([0, *map(len, answers)]), targets)
     _follow_the_calendar(out, targets)
     targets *= np.where(out.has("own_uses"), np.float32(REUSED), 1) * ~_is_unwanted(out)
     np.minimum(targets, 1, out=targets)
-    examples.costs[:] = np.where(targets == 0, _costs(np.array(drafts.costs)[:, None], out), 1)
+    costs = np.where(targets == 0, _costs(np.array(drafts.costs)[:, None], out), 1)
+    return Examples(*inputs, targets, costs.astype(np.uint8), worth.astype(np.float32))
 
 
 def _costs(of_drafts: Array, out: Candidates) -> Array:
