@@ -82,9 +82,12 @@ class Vocabulary:
     def shown(self, number: int) -> str:
         """The tag as people see it, with its sign."""
         if number not in self._shown:
-            uses = self._uses
-            used = {self.spellings[n]: uses[n] for n in self._spellings_of(number) if uses[n]}
-            self._shown[number] = "#" + preferred_spelling(used)
+            uses, newest = self._uses, self._newest[number]
+            spelling = self.spellings[newest]
+            if self._earlier[newest] != _NONE:  # most have only the one
+                used = {self.spellings[n]: uses[n] for n in self._spellings_of(number) if uses[n]}
+                spelling = preferred_spelling(used)
+            self._shown[number] = "#" + spelling
         return self._shown[number]
 
     def starting_with(self, prefix: str) -> list[int]:

@@ -28,13 +28,13 @@ class Learner:
     def learn(self, posts: Encoded, stops: Array, drafts: Encoded, out: Candidates) -> None:
         """Draft i meets the index once `stops[i]` of the posts are in it. They ascend."""
         indexer, finding = self._indexer, (self._wanted, NO_NETWORK, self._work, out)
-        self._kernels = self._kernels or (
+        add, find = self._kernels = self._kernels or (
             by_address(add_posts, indexer.index, posts, 0, 0, LEARN, indexer.scratch),
             by_address(find_candidates, indexer.index, drafts, 0, 0, *finding),
         )
         given = posts, np.append(stops, len(posts.heads)), indexer.scratch, drafts, finding
         learned = 0
-        while (learned := _run(*self._kernels, indexer.index, learned, *given)) < len(posts.heads):
+        while (learned := _run(add, find, indexer.index, learned, *given)) < len(posts.heads):
             indexer.grow()
 
 
