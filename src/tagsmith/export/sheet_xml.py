@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cache
-from itertools import islice
-from typing import Any
+from itertools import chain, islice, pairwise
+from typing import IO, Any
+from uuid import uuid4
 from xml.sax.saxutils import quoteattr
 
 from lxml import etree
@@ -54,27 +55,56 @@ def _text_xml(text: str) -> str:
 
 
 def add_columns(
-    sheet: Element, values: Mapping[int, Sequence[Any]], header_row: int, count: int
+    source: IO[bytes],
+    out: IO[bytes],
+    values: Mapping[int, Sequence[Any]],
+    header_row: int,
+    count: int,
 ) -> int:
-    """Put each row's `values` after the last column in use, and return that column."""
-    rows = dict(_numbered(sheet.iterfind("{*}sheetData/{*}row"), int))
-    for number, row in rows.items():
-        _name_cells(row, number)
+    """Copy a sheet with each row's `values` after the last column in use, and return that column.
+
+    The rows are read twice and never all held, as their tree would take 10 kB for each.
+    """
+    scanned = _parsing(source)
+    last = max((_last_in_use(row) for _, row in _rows_in(scanned)), default=0)
+    sheet = scanned.root
     merged = (_corners(area.get("ref")) for area in sheet.iterfind("{*}mergeCells/{*}mergeCell"))
-    last = max(
-        *map(_last_in_use, rows.values()),
-        *(right for _, _, bottom, right in merged if bottom >= header_row),
-        0,
-    )
+    last = max([last, *(right for _, _, bottom, right in merged if bottom >= header_row)])
     widest = _set_widths(sheet, last, [[row[n] for row in values.values()] for n in range(count)])
-    numbers = iter(sorted(values.keys() & rows.keys()))
-    while some := {number: rows[number] for number in islice(numbers, _ROWS_AT_ONCE)}:
-        _add_cells(some, values, last, widest or last or 1, etree.QName(sheet).namespace)
     if (dimension := sheet.find("{*}dimension")) is not None:
         top, left, bottom, right = _corners(dimension.get("ref"))
         dimension.set("ref", _area(top, left, bottom, max(right, last + count)))
     _widen(sheet.find("{*}autoFilter"), header_row, last, count)
+
+    data, mark = sheet.find("{*}sheetData"), uuid4().hex
+    data[:], data.text = [], mark
+    start, end = etree.tostring(sheet, encoding="UTF-8", standalone=True).split(mark.encode())
+    out.write(start)
+    source.seek(0)
+    rows = _rows_in(_parsing(source))
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        wanted = {number: row for number, row in some if number in values}
+        _add_cells(wanted, values, last, widest or last or 1, etree.QName(sheet).namespace)
+        part = etree.Element(data.tag, nsmap=data.nsmap)  # or each row would declare them again
+        part.extend(row for _, row in some)
+        written = etree.tostring(part, encoding="UTF-8")
+        out.write(written[written.index(b">") + 1 : written.rindex(b"<")])
+    out.write(end)
     return last
+
+
+def _parsing(source: IO[bytes]) -> Any:
+    return etree.iterparse(source, tag="{*}row", resolve_entities=False)
+
+
+def _rows_in(parsing: Any) -> Iterator[tuple[int, Element]]:
+    """Each is taken out of its sheet, once the parser has left it behind."""
+    rows = (row for _, row in parsing if row.getparent().tag.endswith("}sheetData"))
+    finished = (row for row, _ in pairwise(chain(rows, [None])))
+    for number, row in _numbered(finished, int):
+        _name_cells(row, number)
+        row.getparent().remove(row)
+        yield number, row
 
 
 def widen_table(table: Element, header_row: int, last: int, names: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from io import BytesIO
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -48,30 +48,38 @@ class WorkbookCopy:
         rows.update(zip(batch.numbers, flattened(batch.added).rows(), strict=True))
 
     def finish(self) -> None:
-        with zipfile.ZipFile(self._original) as old, zipfile.ZipFile(self._file, "w") as new:
+        with (
+            zipfile.ZipFile(self._original) as old,
+            zipfile.ZipFile(self._file, "w") as new,
+            TemporaryDirectory() as folder,
+        ):
             try:
-                edited = self._edited(old)
+                edited = self._edited(old, Path(folder))
             except _DAMAGE:
                 raise InputError(f"{self._original.name}: the workbook is damaged") from None
             for entry in old.infolist():
-                if (tree := edited.pop(entry.filename, None)) is None:
-                    content = old.read(entry)
+                if path := edited.get(entry.filename):
+                    new.write(path, entry.filename, zipfile.ZIP_DEFLATED, _LEVEL)
                 else:
-                    content = etree.tostring(tree, encoding="UTF-8", standalone=True)
-                copy = zipfile.ZipInfo(entry.filename, entry.date_time)
-                new.writestr(copy, content, zipfile.ZIP_DEFLATED, _LEVEL)
+                    copy = zipfile.ZipInfo(entry.filename, entry.date_time)
+                    new.writestr(copy, old.read(entry), zipfile.ZIP_DEFLATED, _LEVEL)
 
-    def _edited(self, book: zipfile.ZipFile) -> dict[str, Any]:
-        edited, parts = {}, _related(book, "xl/workbook.xml")
+    def _edited(self, book: zipfile.ZipFile, folder: Path) -> dict[str, Path]:
+        """The parts that change, as files in the folder."""
+        edited, parts = dict[str, Path](), _related(book, "xl/workbook.xml")
+        paths = (folder / str(number) for number in count())
         for entry in _parsed(book, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
             if rows := self._sheets.get(name := entry.get("name")):
                 part = parts[entry.xpath("string(@*[local-name() = 'id'])")]
-                sheet = edited[part] = _parsed(book, part)
-                header_row = self._header_rows[name]
-                last = add_columns(sheet, rows, header_row, len(self._added))
+                header_row, edited[part] = self._header_rows[name], next(paths)
+                with book.open(part) as sheet, edited[part].open("wb") as out:
+                    last = add_columns(sheet, out, rows, header_row, len(self._added))
                 for table in _related(book, part, "/table").values():
-                    edited[table] = _parsed(book, table)
-                    widen_table(edited[table], header_row, last, rows[header_row])
+                    tree, edited[table] = _parsed(book, table), next(paths)
+                    widen_table(tree, header_row, last, rows[header_row])
+                    edited[table].write_bytes(
+                        etree.tostring(tree, encoding="UTF-8", standalone=True)
+                    )
         return edited
 
 
