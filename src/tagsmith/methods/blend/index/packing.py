@@ -5,6 +5,7 @@ Compiled code reads a packed index as it does any other, but only an unpacked on
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def old_numbers(new: Array) -> Array:
 
 def _pack_posts(index: Index, new: Renumbering, packed: State) -> None:
     """And their authors."""
-    rows, authors = np.flatnonzero(new.rows != GONE), np.flatnonzero(new.authors != GONE)
+    rows, authors = (np.flatnonzero(n != GONE).astype(np.int32) for n in (new.rows, new.authors))
     counts = index.posts["tag_count"][rows]
     first_tags = _starts(counts).astype(np.uint32)
 
@@ -89,11 +90,15 @@ def _pack_posts(index: Index, new: Renumbering, packed: State) -> None:
         )
         return posts
 
+    def tags_in(some: Array) -> Array:
+        cells = runs(index.posts["first_tag"][some], index.posts["tag_count"][some])
+        return new.tags[index.post_tags[cells]].clip(0).view(np.uint32)
+
     for name in BY_ROW:
         pick = posts_in if name == "posts" else partial(_rows_of, getattr(index, name))
         packed.pieces[name] = Pieces.of(rows, pick)
-    post_tags = new.tags[index.post_tags[runs(index.posts["first_tag"][rows], counts)]]
-    packed.arrays["post_tags"] = np.pad(post_tags.clip(0), (0, WIDTH)).view(np.uint32)
+    cells = chain(map(tags_in, in_pieces(rows)), [np.zeros(WIDTH, np.uint32)])
+    packed.pieces["post_tags"] = Pieces(index.post_tags.dtype, (int(counts.sum()) + WIDTH,), cells)
     packed.arrays["author_profiles"] = profiles = np.zeros((new.author_count, WIDTH), np.float32)
     profiles[new.authors[authors]] = index.author_profiles[authors]
 
@@ -114,19 +119,19 @@ def _pack_tags(index: Index, new: Renumbering, arrays: dict[str, Array]) -> None
 
 
 def _pack_terms(index: Index, new: Renumbering, packed: State) -> None:
-    old = _rows_of(index.terms, np.flatnonzero(index.terms["count"]))
-    terms = _rows_of(old)
+    slots = np.flatnonzero(index.terms["count"]).astype(np.uint32)
+    terms = _rows_of(index.terms, slots)
     _renumber_terms(index.postings, index.posts, index.post_tags, new, terms)
     if not terms["count"].all():
-        old, terms = (_rows_of(each, np.flatnonzero(terms["count"])) for each in (old, terms))
+        slots, terms = (_rows_of(each, np.flatnonzero(terms["count"])) for each in (slots, terms))
     terms["room"] = 0
     postings, links = _lay_out(terms, terms["count"], packed.arrays["totals"])
 
     def copied(source: Array, field: str, copy: Callable[..., None]) -> Iterator[Array]:
         yield np.zeros(1, source.dtype)
-        for some, sizes in zip(in_pieces(old), in_pieces(terms[field]), strict=True):
+        for some, sizes in zip(in_pieces(slots), in_pieces(terms[field]), strict=True):
             piece = np.zeros(sizes.sum(dtype=np.int64), source.dtype)
-            copy(source, some, _starts(sizes), new, piece)
+            copy(source, _rows_of(index.terms, some), _starts(sizes), new, piece)
             yield piece
 
     lists = copied(index.postings, "count", _copy_lists)
