@@ -83,3 +83,14 @@ def test_examples_vary_as_drafts_do():
         STRAY_COST,
         GRAVE_COST,
     }
+
+
+def test_examples_are_the_same_when_the_index_must_grow_on_the_way():
+    table = table_of(community(300))[0]
+    plan = plan_examples(len(table), 200, np.random.default_rng(0))
+    cramped = Blend(table, Blend.Settings())
+    indexer = cramped._indexer
+    indexer.index = indexer.index._replace(postings=indexer.index.postings[:16].copy())
+    found = cramped.examples(plan, np.random.default_rng(0), quiet)
+    assert len(indexer.index.postings) > 16 * 2**4
+    assert np.array_equal(signals(found), signals(examples(table, plan)))
