@@ -216,11 +216,11 @@ class Recommender:
         return results
 
     def rank(
-        self, drafts: list[Post], k: int = 5, min_score: float = 0.0, **options: Unpack[Options]
+        self, drafts: Posts, k: int = 5, min_score: float = 0.0, **options: Unpack[Options]
     ) -> Ranked:
-        """What `suggest_many` gives, as columns, for one list from `shared_out`."""
+        """What `suggest_many` gives, as columns. It uses one core, so call it on `shared_out`."""
         request = self._request(k, min_score, **options)
-        return self._rank(request, self._as_scored(request, drafts))
+        return self._rank(request, self._as_scored(request, list(as_posts(drafts))))
 
     def shared_out(self, drafts: list[T]) -> list[list[T]]:
         """Lists for the cores to take in turn. Longer ones cost less for each draft."""

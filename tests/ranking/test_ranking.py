@@ -106,7 +106,7 @@ def test_the_best_places_are_those_of_a_stable_sort(depth):
 
 
 def test_suggestions_are_a_view_of_the_columns(model):
-    drafts = [Post("heron on the weir"), Post(" "), Post("Quokkas in Zzyzx #Birding")]
+    drafts = [Post("heron on the weir"), " ", "Quokkas in Zzyzx #Birding"]
     columns = model.rank(drafts)
     for name in ("tags", "scores", "is_new", "is_confident"):
         viewed = [[getattr(s, name.removesuffix("s")) for s in model.suggest(d)] for d in drafts]

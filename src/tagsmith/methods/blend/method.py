@@ -44,6 +44,7 @@ from tagsmith.text.keys import tag_key
 
 PASSES, TUNING_RATE = 2, 0.003
 TUNED_CANDIDATES = 32  # of a draft, the starter's best. The others teach next to nothing.
+TUNING_STRICTNESS = 2  # tuning favours the community's tags, and so would let more of them stray
 # Of the way back from the tuned ranker. The starter knows of all that this community hasn't yet
 # shown, such as a new subject, and tuning alone would unlearn it.
 BACK_TO_STARTER = 0.4
@@ -178,8 +179,9 @@ class Blend:
         if posts:
             plan = plan_examples(posts, self._settings.examples, rng, first_example)
             plan.candidates = TUNED_CANDIDATES
+            examples = self.examples(plan, rng, progress).stricter(TUNING_STRICTNESS)
             tuning = partial(progress, "Tuning the ranker")
-            self._ranker.fit(self.examples(plan, rng, progress), PASSES, TUNING_RATE, rng, tuning)
+            self._ranker.fit(examples, PASSES, TUNING_RATE, rng, tuning)
             self._ranker.move_towards(self._starter(), BACK_TO_STARTER)
         return self
 

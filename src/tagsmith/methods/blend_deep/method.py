@@ -94,9 +94,7 @@ class BlendDeep(Blend):
         return whole
 
     def examples(self, plan: Plan, rng: np.random.Generator, progress: Progress) -> Examples:
-        examples = super().examples(plan, rng, progress)
-        examples.costs[examples.costs > 1] *= STRICTNESS
-        return examples
+        return super().examples(plan, rng, progress).stricter(STRICTNESS)
 
     def learn(self, rows: Sequence[int]) -> None:
         super().learn(rows)

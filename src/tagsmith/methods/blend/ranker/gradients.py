@@ -49,6 +49,10 @@ class Examples(NamedTuple):
     def inputs(self) -> Inputs:
         return Inputs(*self[:3])
 
+    def stricter(self, times: int) -> Self:
+        """With the costs of the costly mistakes multiplied."""
+        return self._replace(costs=np.where(self.costs > 1, self.costs * times, self.costs))
+
     def only(self, places: Array) -> Self:
         """Each draft's candidates at these places, of which the empty ones must come last."""
         cells = np.arange(len(places))[:, None], places
