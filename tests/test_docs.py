@@ -47,7 +47,7 @@ def test_the_readme_shows_the_demos_drafts_and_best_tags():
         return {draft: set(re.findall(rf"(#\w+) +{percent}%", tags)) for draft, tags in parts}
 
     shown, printed = (
-        outline(block("README.md", "console"), r"[5-9]\d"),
+        outline(block("README.md", "console"), r"[3-9]\d"),
         outline(tagsmith("demo"), r"\d+"),
     )
     assert list(shown) == list(printed) != []
