@@ -1,6 +1,8 @@
 """How soon the extension's tags appear after the last key, in Chromium.
 
 Usage: python benchmarks/extension.py MODEL DRAFT [REPEATS]
+
+The draft must get a confident tag, or the extension shows nothing.
 """
 
 import shutil
@@ -22,7 +24,7 @@ waited = new Promise((done) => {
 
 
 def waits(folder: Path, draft: str, repeats: int) -> list[float]:
-    """Milliseconds, each on a fresh page. The draft must have a confident tag."""
+    """Milliseconds, each on a fresh page."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch_persistent_context(
             "",
