@@ -14,8 +14,9 @@ UV ?= $(BIN)/uv
 demo: .venv/.installed
 	@$(BIN)/tagsmith demo
 
+# A worker has one core, and takes whole files so that their servers and models are made once.
 test: lint
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q $(KERNEL_TESTS)
 
 lint: .venv/.installed-dev
